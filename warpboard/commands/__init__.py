@@ -1,0 +1,1 @@
+"""The command line. Each module's `commands` joins it, and imports what is slow only when called."""

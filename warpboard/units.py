@@ -1,0 +1,50 @@
+"""Rates from work and time, and numbers as people read them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+# A result that states a rate itself, as an imported table may, keeps it in the metric `<kind>_rate`.
+RATE_UNITS = {"flops": "FLOP/s", "edges": "TEPS", "bytes": "B/s", "items": "items/s"}
+
+_LARGE = ((1e15, "P"), (1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, ""))
+_SMALL = ((1.0, ""), (1e-3, "m"), (1e-6, "µ"), (1e-9, "n"))
+
+
+def metric_value(result: Mapping[str, Any], name: str) -> float | None:
+    """A metric of a result in document form; None unless the result is `ok`."""
+    metric = result["metrics"].get(name) if result["status"] == "ok" else None
+    return metric["value"] if metric else None
+
+
+def rates(result: Mapping[str, Any]) -> dict[str, float]:
+    """Work per second by kind, the most telling kind first."""
+    seconds, work = metric_value(result, "time"), result.get("work") or {}
+    found = {}
+    for kind in RATE_UNITS:
+        if (stated := metric_value(result, f"{kind}_rate")) is not None:
+            found[kind] = stated
+        elif seconds and work.get(kind) is not None:
+            found[kind] = work[kind] / seconds
+    return found
+
+
+def scale_for(value: float, unit: str) -> tuple[float, str]:
+    """The divisor and prefixed unit that suit `value`."""
+    steps = _SMALL if unit in ("s", "J") else _LARGE
+    divisor, prefix = next((step for step in steps if abs(value) >= step[0] * 0.9995), steps[-1])
+    return divisor, prefix + unit
+
+
+def three_digits(value: float) -> str:
+    return f"{value:.0f}" if 99.95 <= abs(value) < 1e6 else f"{value:#.3g}"
+
+
+def format_quantity(value: float | None, unit: str) -> str:
+    if value is None:
+        return ""
+    divisor, scaled_unit = scale_for(value, unit)
+    return f"{three_digits(value / divisor)} {scaled_unit}"
+
+
+def format_main_rate(result: Mapping[str, Any]) -> str:
+    return next((format_quantity(rate, RATE_UNITS[kind]) for kind, rate in rates(result).items()), "")
