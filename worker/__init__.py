@@ -1,0 +1,1 @@
+"""Executes suites: timers, checks, telemetry and process isolation."""

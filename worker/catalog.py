@@ -1,0 +1,95 @@
+"""Finds suites, installed or in a user's file, and turns a request into a list of steps."""
+
+import importlib.util
+import sys
+import traceback
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from warpboard.errors import InputError
+from warpboard.params import Params
+from warpboard.suite import Benchmark, Extension, Suite
+
+from .request import Request
+
+
+@dataclass(frozen=True)
+class Step:
+    """One benchmark at one set of params. Its variants are measured together."""
+
+    target: str
+    benchmark: Benchmark
+    params: Params
+
+
+def installed_suites() -> list[str]:
+    return sorted(entry_points(group="warpboard.suites").names)
+
+
+def _installed(name: str) -> Suite:
+    for point in entry_points(group="warpboard.suites", name=name):
+        suite: Suite = point.load()
+        return suite
+    raise InputError(f"no suite is named {name!r}; installed: {', '.join(installed_suites())}")
+
+
+def _from_file(path: Path) -> list[Benchmark]:
+    if not path.is_file():
+        raise InputError(f"{path}: no such file")
+    spec = importlib.util.spec_from_file_location(f"warpboard_suite_{path.stem}", path)
+    assert spec and spec.loader
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    sys.path.insert(0, str(path.resolve().parent))
+    try:
+        spec.loader.exec_module(module)
+    except (Exception, SystemExit) as error:
+        lines = [
+            frame.lineno
+            for frame in traceback.extract_tb(error.__traceback__)
+            if frame.filename == spec.origin
+        ]
+        where = f"{path}, line {lines[-1]}" if lines else path
+        raise InputError(f"{where}: {type(error).__name__}: {error}") from None
+    found: dict[tuple[str, str], Benchmark] = {}
+    for item in vars(module).values():
+        if isinstance(item, Suite):
+            found |= {(item.name, name): benchmark for name, benchmark in item.benchmarks.items()}
+        elif isinstance(item, Extension):
+            offered = _installed(item.suite).benchmarks
+            _refuse_unknown("benchmark", [item.benchmark], offered)
+            extended = found.get((item.suite, item.benchmark), offered[item.benchmark])
+            found[item.suite, item.benchmark] = replace(
+                extended, extensions=(*extended.extensions, item.declare)
+            )
+    if not found:
+        raise InputError(f"{path} declares no benchmark: make a `Suite`, or use `extend`")
+    return list(found.values())
+
+
+def load_benchmarks(target: str) -> list[Benchmark]:
+    return (
+        _from_file(Path(target)) if target.endswith(".py") else list(_installed(target).benchmarks.values())
+    )
+
+
+def _refuse_unknown(kind: str, asked: Iterable[str], known: Iterable[str]) -> None:
+    if unknown := sorted(set(asked) - set(known)):
+        raise InputError(
+            f"no {kind} is named {unknown[0]!r}; known: {', '.join(sorted(set(known))) or 'none'}"
+        )
+
+
+def plan(request: Request) -> list[Step]:
+    targets = dict.fromkeys(request.targets or installed_suites())
+    found = [(target, benchmark) for target in targets for benchmark in load_benchmarks(target)]
+    _refuse_unknown("benchmark", request.benchmarks, [benchmark.name for _, benchmark in found])
+    chosen = [pair for pair in found if not request.benchmarks or pair[1].name in request.benchmarks]
+    known = [name for _, benchmark in chosen for name in benchmark.param_names]
+    _refuse_unknown("param", [name for names in request.overrides for name in names], known)
+    return [
+        Step(target, benchmark, params)
+        for target, benchmark in chosen
+        for params in benchmark.grid(request.preset, request.overrides)
+    ]
