@@ -1,0 +1,1 @@
+"""The server: storage, REST routes and pages."""

@@ -1,0 +1,117 @@
+"""Makes, finds and revokes secrets: API tokens, sign-in links and browsers' cookies."""
+
+import hashlib
+import os
+import secrets
+from dataclasses import dataclass
+from typing import Literal
+
+import sqlalchemy as sa
+
+from warpboard import home
+from warpboard.errors import InputError
+
+from .. import clock
+from ..database import Database, upsert
+from ..tables.access import tokens
+
+Scope = Literal["read", "submit", "admin"]
+Kind = Literal["api", "link", "browser"]
+
+#: Each scope includes those before it.
+SCOPES: tuple[Scope, ...] = ("read", "submit", "admin")
+LIFETIME_SECONDS = {"link": 15 * 60, "browser": 365 * 86400}
+SHORTEST_ADMIN_TOKEN = 8
+
+
+@dataclass(frozen=True)
+class Holder:
+    """`token_id` is the API token from which the holder's rights come."""
+
+    token_id: int
+    name: str
+    scope: Scope
+
+    def may(self, needed: Scope) -> bool:
+        return SCOPES.index(self.scope) >= SCOPES.index(needed)
+
+
+def _hash(secret: str) -> bytes:
+    return hashlib.sha256(secret.encode(errors="replace")).digest()
+
+
+def _valid(secret: str, kind: Kind) -> sa.ColumnElement[bool]:
+    unexpired = sa.or_(tokens.c.expires_at.is_(None), tokens.c.expires_at > clock.now())
+    return sa.and_(
+        tokens.c.hash == _hash(secret), tokens.c.kind == kind, tokens.c.revoked_at.is_(None), unexpired
+    )
+
+
+def issue(
+    connection: sa.Connection,
+    kind: Kind,
+    name: str,
+    scope: Scope,
+    parent_id: int | None = None,
+    secret: str = "",
+) -> str:
+    secret = secret or f"wb_{secrets.token_urlsafe(32)}"
+    lifetime = LIFETIME_SECONDS.get(kind)
+    row = {
+        "hash": _hash(secret),
+        "kind": kind,
+        "name": name,
+        "scope": scope,
+        "parent_id": parent_id,
+        "created_at": clock.now(),
+        "expires_at": lifetime and clock.now() + lifetime * clock.SECOND,
+    }
+    connection.execute(upsert(connection, tokens).on_conflict_do_nothing(), row)
+    return secret
+
+
+def find_holder(connection: sa.Connection, secret: str, kind: Kind) -> Holder | None:
+    columns = (sa.func.coalesce(tokens.c.parent_id, tokens.c.id), tokens.c.name, tokens.c.scope)
+    row = connection.execute(sa.select(*columns).where(_valid(secret, kind))).first()
+    return Holder(*row) if row else None
+
+
+def revoke(connection: sa.Connection, token_id: int) -> None:
+    """End an API token, and the links and browsers that it signed in."""
+    family = sa.or_(tokens.c.id == token_id, tokens.c.parent_id == token_id)
+    connection.execute(
+        tokens.update().where(family, tokens.c.revoked_at.is_(None)).values(revoked_at=clock.now())
+    )
+
+
+def use_up(connection: sa.Connection, secret: str, kind: Kind) -> Holder | None:
+    """Delete a link or a browser's cookie, and say whose it was."""
+    delete = tokens.delete().where(_valid(secret, kind))
+    row = connection.execute(delete.returning(tokens.c.parent_id, tokens.c.name, tokens.c.scope)).first()
+    return Holder(*row) if row else None
+
+
+def signin_path(connection: sa.Connection, holder: Holder) -> str:
+    """A link that signs one browser in, with the holder's rights."""
+    connection.execute(tokens.delete().where(tokens.c.expires_at < clock.now()))
+    return f"/signin?code={issue(connection, 'link', holder.name, holder.scope, holder.token_id)}"
+
+
+def ensure_admin(database: Database) -> Holder:
+    """Make the data folder's admin token valid: WARPBOARD_ADMIN_TOKEN, else the saved one, else a new one."""
+    given, saved = os.environ.get("WARPBOARD_ADMIN_TOKEN", "").strip(), home.saved_admin_token()
+    if given and len(given) < SHORTEST_ADMIN_TOKEN:
+        raise InputError(f"WARPBOARD_ADMIN_TOKEN needs at least {SHORTEST_ADMIN_TOKEN} characters")
+    with database.write() as connection:
+        if given and saved and given != saved and (replaced := find_holder(connection, saved, "api")):
+            revoke(connection, replaced.token_id)
+        secret = issue(connection, "api", "admin", "admin", secret=given or saved or "")
+        if not find_holder(connection, secret, "api"):
+            if given:
+                raise InputError("WARPBOARD_ADMIN_TOKEN was revoked: set another, or unset it")
+            secret = issue(connection, "api", "admin", "admin")
+        holder = find_holder(connection, secret, "api")
+    assert holder
+    if secret != saved:
+        home.write_private(home.admin_token_file(), f"{secret}\n")
+    return holder

@@ -1,0 +1,1 @@
+"""Page routes. The server mounts each module's `router`."""

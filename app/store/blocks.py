@@ -1,0 +1,90 @@
+"""Results as submitted, kept without loss in blocks.
+
+A block holds up to BLOCK_LENGTH neighbouring results of one run, which compress far better together than
+apart. `results` is their JSON array without samples, deflated. `samples` is a little-endian uint32 count
+for every metric in that order, after the number of counts, then all the samples as float64, deflated.
+"""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import orjson
+import sqlalchemy as sa
+
+from ..database import in_lists
+from ..tables.runs import result_blocks
+
+BLOCK_LENGTH = 64
+ResultData = dict[str, Any]
+#: A run's row id, and a result's position in it.
+Place = tuple[int, int]
+
+
+def pack(results: Sequence[ResultData]) -> Iterator[dict[str, Any]]:
+    """The rows of `result_blocks`. Takes the samples out of `results`."""
+    for number, block in enumerate(in_lists(results, BLOCK_LENGTH)):
+        counts: list[int] = []
+        values: list[float] = []
+        for result in block:
+            for metric in result["metrics"].values():
+                samples = metric.pop("samples", ())
+                counts.append(len(samples))
+                values += samples
+        packed = np.array([len(counts), *counts], "<u4").tobytes() + np.array(values, "<f8").tobytes()
+        yield {
+            "number": number,
+            "results": zlib.compress(orjson.dumps(block), 1),
+            "samples": zlib.compress(packed, 1),
+        }
+
+
+def _unpack(results: bytes, samples: bytes | None = None) -> list[ResultData]:
+    block: list[ResultData] = orjson.loads(zlib.decompress(results))
+    if samples is not None:
+        packed = zlib.decompress(samples)
+        metric_count = int.from_bytes(packed[:4], "little")
+        counts = np.frombuffer(packed, "<u4", metric_count, 4).tolist()
+        values = np.frombuffer(packed[4 * (metric_count + 1) :], "<f8").tolist()
+        start = 0
+        metrics = (metric for result in block for metric in result["metrics"].values())
+        for metric, count in zip(metrics, counts, strict=True):
+            if count:
+                metric["samples"] = values[start : start + count]
+                start += count
+    return block
+
+
+def _contents(samples: bool) -> list[sa.Column[bytes]]:
+    return [result_blocks.c.results, result_blocks.c.samples] if samples else [result_blocks.c.results]
+
+
+def read_run(connection: sa.Connection, run_id: int, samples: bool = False) -> list[ResultData]:
+    query = (
+        sa.select(*_contents(samples))
+        .where(result_blocks.c.run_id == run_id)
+        .order_by(result_blocks.c.number)
+    )
+    return [result for row in connection.execute(query) for result in _unpack(*tuple(row))]
+
+
+def read_places(
+    connection: sa.Connection, places: Iterable[Place], samples: bool = False
+) -> dict[Place, ResultData]:
+    wanted: defaultdict[int, defaultdict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for run_id, position in places:
+        wanted[run_id][position // BLOCK_LENGTH].append(position)
+    query = sa.select(result_blocks.c.number, *_contents(samples)).where(
+        result_blocks.c.run_id == sa.bindparam("run"),
+        result_blocks.c.number.in_(sa.bindparam("numbers", expanding=True)),
+    )
+    found = {}
+    for run_id, positions in wanted.items():
+        for number, *contents in connection.execute(query, {"run": run_id, "numbers": list(positions)}):
+            block = _unpack(*contents)
+            found.update(
+                {(run_id, position): block[position % BLOCK_LENGTH] for position in positions[number]}
+            )
+    return found

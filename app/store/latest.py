@@ -1,0 +1,61 @@
+"""Keeps the result that charts show for each case, device and conditions.
+
+A measurement outranks a skip. Then a clean run of the default branch outranks any other.
+Then the newest wins.
+"""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from ..database import upsert
+from ..tables.runs import STATUSES, latest, results, run_devices, runs, settings
+from .branches import DEFAULT_BRANCH_SETTING, default_branches, on_branch
+
+MEASURED, PREFERRED = 2, 1
+_SERIES = ("case_id", "device_id", "conditions_id")
+_RANK = ("standing", "at", "run_id")
+
+
+def best_results(preferred: sa.ColumnElement[bool], *where: sa.ColumnElement[bool]) -> sa.Select[Any]:
+    """Rows like those of `latest`, chosen among the results that `where` admits."""
+    standing = sa.case((results.c.status != STATUSES.index("skipped"), MEASURED), else_=0) + sa.case(
+        (sa.and_(preferred, ~runs.c.provisional), PREFERRED), else_=0
+    )
+    series = (results.c.case_id, run_devices.c.device_id, results.c.conditions_id)
+    place = sa.func.row_number().over(
+        partition_by=series,
+        order_by=(standing.desc(), runs.c.at.desc(), runs.c.id.desc(), results.c.position),
+    )
+    ranked = (
+        sa.select(*series, standing.label("standing"), runs.c.at, results.c.run_id, results.c.position)
+        .add_columns(place.label("place"))
+        .join_from(results, runs, runs.c.id == results.c.run_id)
+        .join(run_devices, run_devices.c.id == results.c.run_device_id)
+        .where(*where)
+        .subquery()
+    )
+    return sa.select(*(ranked.c[name] for name in latest.c.keys())).where(ranked.c.place == 1)  # noqa: SIM118
+
+
+def offer(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> None:
+    """Let the results that `where` admits displace those that they outrank."""
+    # Ordered, so that concurrent writers lock rows in one order and cannot deadlock.
+    candidates = best_results(on_branch(connection), *where).order_by(*_SERIES)
+    insert = upsert(connection, latest).from_select(latest.c.keys(), candidates)
+    connection.execute(
+        insert.on_conflict_do_update(
+            index_elements=_SERIES,
+            set_={name: insert.excluded[name] for name in (*_RANK, "position")},
+            where=sa.tuple_(*(insert.excluded[name] for name in _RANK))
+            > sa.tuple_(*(latest.c[name] for name in _RANK)),
+        )
+    )
+
+
+def set_default_branch(connection: sa.Connection, branch: str) -> None:
+    if default_branches(connection) != (branch,):
+        insert = upsert(connection, settings).values(name=DEFAULT_BRANCH_SETTING, value=branch)
+        connection.execute(insert.on_conflict_do_update(index_elements=["name"], set_={"value": branch}))
+        connection.execute(latest.delete())
+        offer(connection)

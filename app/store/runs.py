@@ -1,0 +1,84 @@
+"""Lists, reads and deletes runs."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from .. import clock
+from ..database import in_lists, upsert
+from ..errors import Gone, NotFound
+from ..tables.runs import deleted_runs, results, run_devices, runs
+from ..tables.runs import latest as latest_table
+from . import blocks, latest
+from .devices import list_devices
+from .paging import cut, read_cursor
+
+
+def find_run(connection: sa.Connection, public_id: str) -> sa.Row[Any]:
+    if row := connection.execute(sa.select(runs).where(runs.c.public_id == public_id)).first():
+        return row
+    if connection.scalar(sa.select(deleted_runs).where(deleted_runs.c.public_id == public_id)):
+        raise Gone(f"run {public_id} was deleted")
+    raise NotFound(f"there is no run {public_id}")
+
+
+def describe_runs(connection: sa.Connection, rows: Sequence[sa.Row[Any]]) -> list[dict[str, Any]]:
+    """Each run without its results, and with its devices as the server knows them."""
+    known = {device["id"]: device for device in list_devices(connection)}
+    devices: defaultdict[int, dict[str, Any]] = defaultdict(dict)
+    for some in in_lists([row.id for row in rows]):
+        entries = sa.select(run_devices).where(run_devices.c.run_id.in_(some)).order_by(run_devices.c.id)
+        for entry in connection.execute(entries):
+            devices[entry.run_id][entry.label] = known[entry.device_id] | {"machine": entry.machine}
+    return [
+        row.header
+        | row.summary
+        | {
+            "at": clock.to_iso(row.at),
+            "received_at": clock.to_iso(row.received_at),
+            "example": row.example,
+            "provisional": row.provisional,
+            "devices": devices[row.id],
+        }
+        for row in rows
+    ]
+
+
+def list_runs(connection: sa.Connection, limit: int, cursor: str | None = None) -> dict[str, Any]:
+    """Newest first."""
+    query = sa.select(runs).order_by(runs.c.at.desc(), runs.c.id.desc()).limit(limit + 1)
+    if cursor:
+        query = query.where(
+            sa.tuple_(runs.c.at, runs.c.id) < sa.tuple_(*map(sa.literal, read_cursor(cursor, 2)))
+        )
+    rows, following = cut(connection.execute(query).all(), limit, lambda row: (row.at, row.id))
+    return {"items": describe_runs(connection, rows), "next": following}
+
+
+def run_document(connection: sa.Connection, public_id: str, samples: bool = False) -> dict[str, Any]:
+    row = find_run(connection, public_id)
+    return {**row.header, "results": blocks.read_run(connection, row.id, samples)}
+
+
+def delete_run(connection: sa.Connection, public_id: str) -> None:
+    """Remember the id, so that a retried submission does not bring the run back."""
+    run_id = find_run(connection, public_id).id
+    connection.execute(upsert(connection, deleted_runs).on_conflict_do_nothing(), {"public_id": public_id})
+    own_cases = sa.select(results.c.case_id).where(results.c.run_id == run_id)
+    shown = latest_table.delete().where(
+        latest_table.c.case_id.in_(own_cases), latest_table.c.run_id == run_id
+    )
+    orphaned = sorted(set(connection.scalars(shown.returning(latest_table.c.case_id))))
+    connection.execute(results.delete().where(results.c.run_id == run_id))
+    connection.execute(runs.delete().where(runs.c.id == run_id))
+    for some in in_lists(orphaned):
+        latest.offer(connection, results.c.case_id.in_(some))
+
+
+def delete_examples(connection: sa.Connection) -> int:
+    examples = connection.scalars(sa.select(runs.c.public_id).where(runs.c.example)).all()
+    for public_id in examples:
+        delete_run(connection, public_id)
+    return len(examples)

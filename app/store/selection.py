@@ -1,0 +1,50 @@
+"""Which cases and devices a request asks about."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import sqlalchemy as sa
+
+from warpboard.params import Value, contains
+
+from ..tables.runs import cases
+from .devices import list_devices, matches_device
+
+
+@dataclass(frozen=True)
+class Selection:
+    """An empty field admits everything, and a field with several values admits any of them."""
+
+    suites: Sequence[str] = ()
+    benchmarks: Sequence[str] = ()
+    variants: Sequence[str] = ()
+    devices: Sequence[str] = ()
+    params: Mapping[str, Sequence[Value]] = field(default_factory=dict)
+    #: None is the default branch.
+    branch: str | None = None
+    #: Public ids. They take the place of the branch.
+    runs: Sequence[str] = ()
+
+    def find_cases(self, connection: sa.Connection) -> dict[int, sa.Row[Any]]:
+        named = (
+            (cases.c.suite, self.suites),
+            (cases.c.benchmark, self.benchmarks),
+            (cases.c.variant, self.variants),
+        )
+        query = sa.select(cases).where(*(column.in_(names) for column, names in named if names))
+        return {
+            row.id: row for row in connection.execute(query.order_by(cases.c.id)) if self._admits(row.params)
+        }
+
+    def _admits(self, params: Mapping[str, Value]) -> bool:
+        return all(
+            any(contains(params, {name: value}) for value in values) for name, values in self.params.items()
+        )
+
+    def find_devices(self, connection: sa.Connection) -> dict[int, dict[str, Any]]:
+        return {
+            device["id"]: device
+            for device in list_devices(connection)
+            if not self.devices or any(matches_device(device, wanted) for wanted in self.devices)
+        }

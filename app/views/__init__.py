@@ -1,0 +1,1 @@
+"""What the pages show, as plain data that the API also returns."""
