@@ -80,20 +80,31 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
     }
   }
 
+  const int first_row = top + warp_top + lane / 4, first_column = left + warp_left + lane % 4 * 2;
+  // All of C is asked for before any is used, so that the loads overlap.
+  half2 old[8][8];
 #pragma unroll
   for (int i = 0; i < 8; ++i)
 #pragma unroll
     for (int j = 0; j < 8; ++j) {
-      const int row = top + warp_top + i * 8 + lane / 4, column = left + warp_left + j * 8 + lane % 4 * 2;
+      const int column = min(first_column + j * 8, n - (ALIGNED ? 2 : 1));
+      const half* from = c + size_t(min(first_row + i * 8, m - 1)) * n + column;
+      old[i][j] = ALIGNED ? *(const half2*)from : __halves2half2(from[0], from[column + 1 < n]);
+    }
+#pragma unroll
+  for (int i = 0; i < 8; ++i)
+#pragma unroll
+    for (int j = 0; j < 8; ++j) {
+      const int row = first_row + i * 8, column = first_column + j * 8;
+      const half2 pair = __floats2half2_rn(alpha * sums[i / 2][j][i % 2 * 2] + beta * __low2float(old[i][j]),
+                                           alpha * sums[i / 2][j][i % 2 * 2 + 1] + beta * __high2float(old[i][j]));
+      half* to = d + size_t(row) * n + column;
       if (row >= m || column >= n) continue;
-      const size_t at = size_t(row) * n + column;
-      const float first = alpha * sums[i / 2][j][i % 2 * 2], second = alpha * sums[i / 2][j][i % 2 * 2 + 1];
       if (ALIGNED) {
-        const float2 old = __half22float2(__ldg((const half2*)(c + at)));
-        *(half2*)(d + at) = __floats2half2_rn(first + beta * old.x, second + beta * old.y);
+        *(half2*)to = pair;
       } else {
-        d[at] = __float2half(first + beta * __half2float(c[at]));
-        if (column + 1 < n) d[at + 1] = __float2half(second + beta * __half2float(c[at + 1]));
+        to[0] = __low2half(pair);
+        if (column + 1 < n) to[1] = __high2half(pair);
       }
     }
 }

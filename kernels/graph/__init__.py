@@ -1,0 +1,3 @@
+from warpboard import Suite
+
+suite = Suite("graph")
