@@ -1,0 +1,1 @@
+"""Device code and library calls that several suites share."""
