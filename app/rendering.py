@@ -1,19 +1,44 @@
 """Renders the templates."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 import jinja2
+import orjson
 from fastapi import Request
 from fastapi.responses import HTMLResponse
+from markupsafe import Markup
 
 from warpboard import units
-from warpboard.params import format_params
+from warpboard.params import format_params, format_value
 from warpboard.parts import load
 
 from .access.guard import csrf_token
+from .navigation import navigation, page_paths
 
 FRONTEND = Path(load("frontend").__path__[0])
+
+
+def _embedded(content: object) -> Markup:
+    """JSON that cannot end the script element around it."""
+    return Markup(orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY).decode().replace("<", r"\u003c"))
+
+
+def _fact(value: Any) -> Any:
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return format_value(value) if isinstance(value, bool) else value
+
+
+def _query_with(request: Request, changes: Mapping[str, object]) -> str:
+    """The request's query with some fields replaced, or removed by None."""
+    kept = [pair for pair in request.query_params.multi_items() if pair[0] not in changes]
+    return "?" + urlencode(
+        kept + [(name, str(value)) for name, value in changes.items() if value is not None]
+    )
+
 
 templates = jinja2.Environment(
     loader=jinja2.FileSystemLoader(FRONTEND / "templates"),
@@ -22,16 +47,26 @@ templates = jinja2.Environment(
     lstrip_blocks=True,
 )
 templates.filters |= {
+    "embedded": _embedded,
+    "fact": _fact,
     "params": format_params,
     "quantity": units.format_quantity,
+    "ratio": units.format_ratio,
+    "share": units.format_share,
     "metric": units.metric_value,
     "main_rate": units.format_main_rate,
 }
+templates.globals |= {"query_with": _query_with, "page_paths": page_paths}
 
 
 def render(request: Request, template: str, status: int = 200, **context: Any) -> HTMLResponse:
     holder = getattr(request.state, "holder", None)
     page = templates.get_template(template).render(
-        request=request, holder=holder, csrf=csrf_token(request), **context
+        request=request,
+        holder=holder,
+        may_edit=bool(holder and holder.may("admin")),
+        csrf=csrf_token(request),
+        navigation=navigation(request),
+        **context,
     )
     return HTMLResponse(page, status)

@@ -46,5 +46,29 @@ def format_quantity(value: float | None, unit: str) -> str:
     return f"{three_digits(value / divisor)} {scaled_unit}"
 
 
+def format_number(value: float) -> str:
+    return f"{value:,}" if isinstance(value, int) else three_digits(value)
+
+
+def format_ratio(ratio: float) -> str:
+    return f"{three_digits(ratio)}×"
+
+
+def format_share(share: float) -> str:
+    return f"{share:.0%}" if abs(share) >= 0.0995 else f"{100 * share:.2g}%" if abs(share) >= 1e-4 else "0%"
+
+
+def format_size(value: float) -> str:
+    """A param as a tick: 4096, 1e8, 2^24 or 2,073,600."""
+    if not isinstance(value, int):
+        return f"{value:g}"
+    digits = str(value).rstrip("0")
+    if value >= 10_000 and len(digits) == 1:
+        return f"{digits}e{len(str(value)) - 1}"
+    if value > 2**16 and value.bit_count() == 1:
+        return f"2^{value.bit_length() - 1}"
+    return f"{value:,}" if value >= 100_000 else str(value)
+
+
 def format_main_rate(result: Mapping[str, Any]) -> str:
     return next((format_quantity(rate, RATE_UNITS[kind]) for kind, rate in rates(result).items()), "")

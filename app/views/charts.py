@@ -1,0 +1,72 @@
+"""Charts as plain Plotly data. The browser adds the theme."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from html import escape
+from typing import Any
+
+Trace = dict[str, Any]
+LONGEST_LABEL = 60
+
+
+@dataclass
+class Chart:
+    """A point's `customdata` is the path that a click on it opens. `href` is where the title leads."""
+
+    title: str
+    data: list[Trace]
+    layout: dict[str, Any] = field(default_factory=dict)
+    subtitle: str = ""
+    height: int = 360
+    wide: bool = False
+    href: str | None = None
+
+
+def label(text: object, longest: int = LONGEST_LABEL) -> str:
+    """Text that Plotly, which reads markup, shows as it is. A long one loses its middle."""
+    plain = str(text)
+    if len(plain) > longest:
+        plain = f"{plain[: longest // 2]}…{plain[-(longest // 2 - 1) :]}"
+    return escape(plain, quote=False)
+
+
+def hover(heading: object, *lines: object) -> str:
+    """For a trace's `hovertext`, with `hoverinfo: "text"`."""
+    return "<br>".join([f"<b>{label(heading, 90)}</b>", *(label(line, 90) for line in lines if line)])
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def category_axis(names: Sequence[object], longest: int = 36, **settings: Any) -> dict[str, Any]:
+    """An axis for the positions 0, 1, ..., since Plotly would merge, parse and reorder the names."""
+    step = len(names) // 60 + 1
+    return {
+        "tickvals": list(range(0, len(names), step)),
+        "ticktext": [label(name, longest) for name in names[::step]],
+        "range": [-0.5, len(names) - 0.5],
+        "showgrid": False,
+    } | settings
+
+
+def row_axis(names: Sequence[object], longest: int = 36) -> dict[str, Any]:
+    """A category axis that reads from the top."""
+    return category_axis(names, longest, range=[len(names) - 0.5, -0.5], fixedrange=True)
+
+
+def rule(axis: str, value: float, text: str = "") -> dict[str, Any]:
+    """A dotted line across the chart at a value of the `x` or `y` axis, for a layout's `shapes`."""
+    other = "y" if axis == "x" else "x"
+    caption = {"text": label(text), "textposition": "start", "yanchor": "bottom", "font": {"size": 11}}
+    return {
+        "type": "line",
+        "layer": "below",
+        f"{axis}0": value,
+        f"{axis}1": value,
+        f"{other}ref": "paper",
+        f"{other}0": 0,
+        f"{other}1": 1,
+        "label": caption,
+    }
