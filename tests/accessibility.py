@@ -1,18 +1,11 @@
-"""Checks a page with axe-core, from Debian's node-axe-core."""
+"""Checks a page with axe-core."""
 
-from pathlib import Path
-
-from tests.support import missing
-
-AXE = Path("/usr/share/nodejs/axe-core/axe.min.js")
+from axe_playwright_python.sync_playwright import Axe
 
 
 def assert_accessible(page):
     """No serious or critical finding, and nothing that makes the page scroll sideways."""
-    if not AXE.exists():
-        missing("node-axe-core is not installed")
-    page.evaluate(AXE.read_text(encoding="utf-8"))
-    violations = page.evaluate("axe.run({resultTypes: ['violations']}).then((found) => found.violations)")
+    violations = Axe().run(page).response["violations"]
     serious = [
         f"{violation['id']}: {node['html'][:200]}: {node['failureSummary']}"
         for violation in violations
