@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from warpboard.document import Origin, Run, parse_run
-from warpboard.importers import import_text
+from warpboard.importers import ImportOptions, import_file
 
 from ..database import Database
 from ..errors import Conflict, Gone
@@ -27,7 +27,8 @@ def _credited(run: Run, credit: str) -> Run:
 
 def example_runs() -> Iterator[Run]:
     for file, device, credit in PUBLISHED:
-        yield _credited(import_text((FOLDER / file).read_text(encoding="utf-8"), file, device), credit)
+        (run,) = import_file(FOLDER / file, ImportOptions(device=device))
+        yield _credited(run, credit)
     for path in sorted(FOLDER.glob("*.jsonl.gz")):
         for line in gzip.decompress(path.read_bytes()).splitlines():
             yield _credited(parse_run(line), RECORDED_CREDIT)

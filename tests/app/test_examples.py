@@ -2,7 +2,7 @@ import pytest
 
 from tests.support import make_run
 from warpboard.app.examples import example_runs, load_examples
-from warpboard.importers import import_text
+from warpboard.importers import import_file
 
 
 def test_examples_load_once_keep_their_own_devices_and_stay_removed(api, database):
@@ -25,6 +25,6 @@ def test_examples_load_once_keep_their_own_devices_and_stay_removed(api, databas
 def test_the_shipped_figures_are_the_published_ones(corpus):
     v100, orin, *_ = example_runs()
     for shipped, name in ((v100, "v100-float64-offload.txt"), (orin, "orin-octree.txt")):
-        published = import_text((corpus / "inputs/published" / name).read_text(), name)
+        (published,) = import_file(corpus / "inputs/published" / name)
         assert shipped.results == published.results
     assert (len(v100.results), len(orin.results)) == (90, 42)

@@ -1,27 +1,45 @@
-"""Turns other tools' output into run documents. Each format is one module with `recognises` and `read`."""
+"""Turns other tools' output into run documents. Each format is one module of `formats`."""
 
-import uuid
+from pathlib import Path
+from typing import NamedTuple
 
-from ..document import Origin, Run
+from pydantic import ValidationError
+
+from ..document import Run, describe_errors
 from ..errors import InputError
-from . import octree_log, offload_table
+from .assemble import build_runs
+from .formats import FORMATS, run_document
+from .options import ImportOptions
+from .upload import Upload
 
-FORMATS = {"offload-table": offload_table, "octree-log": octree_log}
-_ID_NAMESPACE = uuid.UUID("6f1d0b0e-5a53-4c43-8f0e-7a1b6c1f2d11")
+__all__ = ["ImportOptions", "Imported", "Upload", "import_file", "import_upload"]
 
 
-def import_text(text: str, file: str, device: str | None = None) -> Run:
-    """The id derives from the content and options, so importing twice makes one run."""
-    for name, importer in FORMATS.items():
-        if importer.recognises(text):
-            devices, results = importer.read(text)
-            if device:
-                devices["gpu0"].name = device
-            return Run(
-                format=1,
-                id=str(uuid.uuid5(_ID_NAMESPACE, f"{device}\n{text}")),
-                devices=devices,
-                origin=Origin(format=name, file=file),
-                results=results,
-            )
-    raise InputError(f"{file}: not a known format; known: {', '.join(FORMATS)}")
+class Imported(NamedTuple):
+    format: str
+    runs: list[Run]
+    #: What was left out or assumed.
+    notes: list[str]
+
+
+def import_upload(upload: Upload, options: ImportOptions) -> Imported:
+    try:
+        if run_document.recognises(upload):
+            return Imported("warpboard", run_document.read(upload, options), upload.notes)
+        name = next((name for name, reader in FORMATS.items() if reader.recognises(upload)), None)
+        if not name:
+            raise InputError(f"not a known format; known: {', '.join(FORMATS)}")
+        reader = FORMATS[name]
+        reports = [report for report in reader.read(upload, options) if report.rows]
+        if not reports:
+            raise InputError(f"it looks like {name}, but holds no results")
+        return Imported(name, build_runs(reports, name, upload, options), upload.notes)
+    except ValidationError as error:
+        raise InputError(f"{upload.name}: {describe_errors(error.errors()[:3])}") from None
+    except InputError as error:
+        raise InputError(f"{upload.name}: {error}") from None
+
+
+def import_file(path: str | Path, options: ImportOptions | None = None) -> list[Run]:
+    """The runs in a file of any known format. Raises InputError, which names the file and the cause."""
+    return import_upload(Upload.from_path(Path(path)), options or ImportOptions()).runs

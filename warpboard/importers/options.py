@@ -1,0 +1,34 @@
+"""What the user can say about a file. The command's options and the route's query are these fields."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from ..errors import InputError
+
+
+class ImportOptions(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    device: str | None = Field(default=None, description="The device that the results were measured on")
+    suite: str | None = Field(default=None, description="The suite of every result")
+    benchmark: str | None = Field(default=None, description="The benchmark of a table that names none")
+    param: list[str] = Field(default=[], description="K=V, set on every result")
+    map: list[str] = Field(default=[], description="Rules that rename and split names")
+    unit: str | None = Field(default=None, description="The unit of a table's values where it states none")
+    column: list[str] = Field(default=[], description="HEADER=ROLE or HEADER=UNIT for a table's column")
+    decimal: Literal[".", ","] | None = Field(default=None, description="A table's decimal mark")
+    commit: str | None = None
+    branch: str | None = None
+    machine: str | None = Field(default=None, description="What shares noise and history")
+    tag: list[str] = Field(default=[], description="K=V, a label of the run")
+
+
+def assignments(texts: list[str], option: str) -> dict[str, str]:
+    pairs = {}
+    for text in texts:
+        name, _, value = (part.strip() for part in text.partition("="))
+        if not name or not value:
+            raise InputError(f"cannot read {option} {text!r}: write NAME=VALUE")
+        pairs[name] = value
+    return pairs
