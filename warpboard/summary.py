@@ -28,9 +28,9 @@ def median(samples: Sequence[float]) -> float:
 
 
 def summarise(samples: Sequence[float]) -> Summary:
-    """The median, the quartiles, and the mean without the top and bottom fifths."""
+    """The median, the quartiles, and the mean without the top and bottom fifths or extremes."""
     ordered = sorted(samples)
-    cut = int(len(ordered) * TRIMMED_SHARE)
+    cut = max(int(len(ordered) * TRIMMED_SHARE), len(ordered) > 2)
     kept = ordered[cut : len(ordered) - cut]
     return Summary(
         quantile(ordered, 0.5), quantile(ordered, 0.25), quantile(ordered, 0.75), math.fsum(kept) / len(kept)

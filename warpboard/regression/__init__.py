@@ -1,0 +1,1 @@
+"""Verdicts and change points, free of web and database code."""

@@ -1,0 +1,46 @@
+"""The one figure by which a result is compared."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ..summary import summarise
+from ..units import RATE_UNITS
+
+_PREFERRED = ("time", *(f"{kind}_rate" for kind in RATE_UNITS))
+# The standard error of a trimmed mean of normal samples is this many interquartile ranges over √n.
+_ERROR_PER_RANGE = 0.79
+
+
+class Measure(NamedTuple):
+    metric: str = "time"
+    unit: str = "s"
+    value: float | None = None
+    #: The trimmed mean, which moves less between runs than the median does.
+    steady: float | None = None
+    #: The standard error of `steady` from this run's samples alone, as a share of it.
+    error: float = 0.0
+
+
+def sampling_error(low: float | None, high: float | None, steady: float | None, count: int) -> float:
+    if low is None or high is None or not steady or steady < 0:
+        return 0.0
+    return min(_ERROR_PER_RANGE * (high - low) / steady / math.sqrt(count), 1.0)
+
+
+def measure_of(result: Mapping[str, Any]) -> Measure:
+    """Of a result in document form: its time, else its rate, else its first metric."""
+    metrics = result["metrics"]
+    if result["status"] != "ok" or not metrics:
+        return Measure()
+    name = next((name for name in _PREFERRED if name in metrics), None) or min(metrics)
+    metric = metrics[name]
+    if name != "time" or not (samples := metric.get("samples")):
+        return Measure(name, metric["unit"], metric["value"], metric["value"])
+    median, low, high, steady = summarise(samples)
+    return Measure(name, "s", median, steady, sampling_error(low, high, steady, len(samples)))
+
+
+def direction(unit: str) -> int:
+    """1 where more is slower, -1 where more is faster, and 0 where that is not known."""
+    return 1 if unit == "s" else -1 if unit.endswith("/s") or unit in RATE_UNITS.values() else 0
