@@ -3,13 +3,15 @@
 import importlib.util
 import sys
 import traceback
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from importlib.metadata import entry_points
 from pathlib import Path
+from typing import Any
 
 from warpboard.errors import InputError
-from warpboard.params import Params
+from warpboard.params import Params, params_key
 from warpboard.suite import Benchmark, Extension, Suite
 
 from .request import Request
@@ -81,6 +83,18 @@ def _refuse_unknown(kind: str, asked: Iterable[str], known: Iterable[str]) -> No
         )
 
 
+def _steps_of(cases: Iterable[tuple[Any, ...]], steps: list[Step]) -> list[Step]:
+    families: defaultdict[object, dict[int, set[object]]] = defaultdict(dict)
+    for index, step in enumerate(steps):
+        families[step.benchmark.suite, step.benchmark.name][index] = set(params_key(step.params))
+    needed: set[int] = set()
+    for suite, benchmark, _, params in cases:
+        family = families[suite, benchmark]
+        # A benchmark may rewrite a param, such as a file's name. Any of its steps may then hold the case.
+        needed.update([index for index, own in family.items() if own.issubset(params)] or family)
+    return [steps[index] for index in sorted(needed)]
+
+
 def plan(request: Request) -> list[Step]:
     targets = dict.fromkeys(request.targets or installed_suites())
     found = [(target, benchmark) for target in targets for benchmark in load_benchmarks(target)]
@@ -88,8 +102,12 @@ def plan(request: Request) -> list[Step]:
     chosen = [pair for pair in found if not request.benchmarks or pair[1].name in request.benchmarks]
     known = [name for _, benchmark in chosen for name in benchmark.param_names]
     _refuse_unknown("param", [name for names in request.overrides for name in names], known)
-    return [
+    steps = [
         Step(target, benchmark, params)
         for target, benchmark in chosen
         for params in benchmark.grid(request.preset, request.overrides)
     ]
+    if request.shard:
+        index, count = request.shard
+        steps = steps[index::count]
+    return steps if request.cases is None else _steps_of(request.cases, steps)

@@ -34,8 +34,8 @@ def main(pipe: Connection, request: Request) -> None:
         rig = Rig(request)
         steps = plan(request)
         labels = [f"{step.benchmark.name} {format_params(step.params)}" for step in steps]
-        devices = facts.devices(rig.card, request.machine)
-        pipe.send(Ready(devices, facts.platform_versions(rig.card), labels, rig.why_no_gpu))
+        found = facts.describe(rig.gpu, None, request.machine)
+        pipe.send(Ready(found.devices, found.environment, labels, rig.why_no_gpu))
         while True:
             index, done = pipe.recv()
             run_step(rig, steps[index], done, pipe.send)

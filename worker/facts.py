@@ -1,34 +1,40 @@
-"""What a run records about its devices and software."""
+"""What a run records about its devices and software. Needs neither CuPy nor a CUDA context."""
 
 import os
 import platform
 import socket
 import sys
-from contextlib import suppress
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import psutil
-import pynvml
 
+from warpboard.bench import Gpu
 from warpboard.document import Device
 
-if TYPE_CHECKING:
-    from .card import Card
+from . import driver, jetson, nvml
+from .telemetry import Sensors
 
 LIBRARIES = ("numpy", "scipy", "numba", "cupy", "torch", "triton", "jax")
 
 
-def _nvml(query: str, *arguments: Any) -> Any:
-    """None where NVML is absent or, as on a Jetson, lacks the query."""
-    with suppress(pynvml.NVMLError):
-        pynvml.nvmlInit()
-        return getattr(pynvml, query)(*arguments)
-    return None
+@dataclass(frozen=True)
+class Survey:
+    devices: dict[str, Device]
+    environment: dict[str, Any]
+    sensors: Sensors | None
 
 
-def cpu_device(machine: str | None) -> Device:
+def find_sensors(bus_id: str | None, index: int = 0) -> Sensors | None:
+    if jetson.is_jetson():
+        return jetson.JetsonSensors()
+    handle = nvml.find_handle(bus_id, index)
+    return None if handle is None else nvml.NvmlSensors(handle)
+
+
+def _cpu_device(machine: str) -> Device:
     cpuinfo = Path("/proc/cpuinfo")
     lines = cpuinfo.read_text(encoding="utf-8").splitlines() if cpuinfo.exists() else []
     names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
@@ -36,57 +42,46 @@ def cpu_device(machine: str | None) -> Device:
     return Device(
         name=names[0] if names else f"{platform.processor() or platform.machine()} CPU",
         kind="cpu",
-        machine=machine or socket.gethostname(),
+        machine=machine,
         properties={"threads": threads, "memory_bytes": psutil.virtual_memory().total},
     )
 
 
-def gpu_device(card: "Card", machine: str | None) -> Device:
-    gpu = card.gpu
-    handle = _nvml("nvmlDeviceGetHandleByPciBusId", card.pci_bus_id)
-    milliwatts = handle and _nvml("nvmlDeviceGetEnforcedPowerLimit", handle)
-    name, _, mig = gpu.name.partition(" MIG ")
-    properties: dict[str, Any] = {
+def _gpu_properties(gpu: Gpu) -> dict[str, Any]:
+    return {
         "sm_count": gpu.sm_count,
         "compute_capability": f"{gpu.capability // 10}.{gpu.capability % 10}",
         "memory_bytes": gpu.memory_bytes,
         "l2_bytes": gpu.l2_bytes,
-        "mig": mig or None,
-        "power_limit_w": milliwatts / 1000 if milliwatts else None,
-        "max_sm_clock_mhz": handle and _nvml("nvmlDeviceGetMaxClockInfo", handle, pynvml.NVML_CLOCK_SM),
     }
-    return Device(
-        name=name,
-        kind="gpu",
-        machine=machine or (handle and _nvml("nvmlDeviceGetUUID", handle)) or socket.gethostname(),
-        properties={fact: value for fact, value in properties.items() if value},
-    )
 
 
-def devices(card: "Card | None", machine: str | None) -> dict[str, Device]:
-    if not card:
-        return {"cpu": cpu_device(machine)}
-    gpu = gpu_device(card, machine)
-    return {"gpu0": gpu, "cpu": cpu_device(gpu.machine)}
-
-
-def _dotted(cuda_version: int) -> str:
-    return f"{cuda_version // 1000}.{cuda_version % 1000 // 10}"
-
-
-def platform_versions(card: "Card | None") -> dict[str, Any]:
-    found = {
+def describe(gpu: Gpu | None, sensors: Sensors | None, machine: str | None) -> Survey:
+    environment = {
         "warpboard": version("warpboard"),
         "python": platform.python_version(),
         "os": platform.platform(),
     }
-    if card:
-        import cupy
+    name = gpu and gpu.name
+    if isinstance(sensors, nvml.NvmlSensors):
+        name, machine = name or sensors.ask("Name"), machine or sensors.ask("UUID")
+        environment["driver"] = nvml.query("nvmlSystemGetDriverVersion")
+    machine = machine or socket.gethostname()
+    devices = {"cpu": _cpu_device(machine)}
+    if name:
+        model, _, mig = name.partition(" MIG ")
+        found = (
+            (_gpu_properties(gpu) if gpu else {}) | {"mig": mig} | (sensors.properties() if sensors else {})
+        )
+        known = {fact: value for fact, value in found.items() if value}
+        devices = {"gpu0": Device(name=model, kind="gpu", machine=machine, properties=known)} | devices
+    return Survey(devices, environment, sensors)
 
-        found["driver"] = _nvml("nvmlSystemGetDriverVersion")
-        found["cuda"] = _dotted(cupy.cuda.runtime.runtimeGetVersion())
-        found["nvrtc"] = ".".join(map(str, cupy.cuda.nvrtc.getVersion()))
-    return found
+
+def survey(gpu: int = 0, machine: str | None = None) -> Survey:
+    """This machine as a program that uses CUDA's device number `gpu` would find it."""
+    found, bus_id = driver.describe(gpu) or (None, None)
+    return describe(found, find_sensors(bus_id, gpu), machine)
 
 
 def library_versions() -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import shlex
 from dataclasses import dataclass, field
+from typing import Any
 
 from warpboard.params import Overrides, Params, format_value
 
@@ -19,6 +20,10 @@ class Request:
     timeout: float = 300
     gpu: int = 0
     machine: str | None = None
+    #: An index and a count: take every count-th step.
+    shard: tuple[int, int] | None = None
+    #: Only these, each a `Result.case`.
+    cases: frozenset[tuple[Any, ...]] | None = None
 
     def reproduce(self, target: str, benchmark: str, variant: str, params: Params) -> str:
         """The command that measures one case again under the same conditions."""

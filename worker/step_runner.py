@@ -66,6 +66,7 @@ class StepRunner:
             if (variant.name in request.variants if request.variants else key not in inherited)
             and (self.rig.gpu or variant.on == "cpu")
             and result_key(self._stub(variant)) not in self.done
+            and (request.cases is None or self._stub(variant).case in request.cases)
         ]
 
     def _measure(self, variants: list[Variant]) -> None:

@@ -4,7 +4,8 @@ import multiprocessing
 import signal
 import socket
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime, timezone
 from multiprocessing.connection import Connection
 from typing import Any
@@ -149,3 +150,10 @@ class Supervisor:
             tags=tags,
             results=self.results,
         )
+
+
+def measure_again(request: Request, results: Iterable[Result]) -> list[Result]:
+    """The same cases, from a fresh process."""
+    cases = frozenset(result.case for result in results)
+    with Supervisor(replace(request, cases=cases)) as supervisor:
+        return [result for _, result in supervisor.measure() if result]
