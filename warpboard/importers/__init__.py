@@ -26,10 +26,7 @@ def import_upload(upload: Upload, options: ImportOptions) -> Imported:
     try:
         if run_document.recognises(upload):
             return Imported("warpboard", run_document.read(upload, options), upload.notes)
-        name = next((name for name, reader in FORMATS.items() if reader.recognises(upload)), None)
-        if not name:
-            raise InputError(f"not a known format; known: {', '.join(FORMATS)}")
-        reader = FORMATS[name]
+        name, reader = next((name, reader) for name, reader in FORMATS.items() if reader.recognises(upload))
         reports = [report for report in reader.read(upload, options) if report.rows]
         if not reports:
             raise InputError(f"it looks like {name}, but holds no results")

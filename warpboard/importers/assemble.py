@@ -19,7 +19,7 @@ def _group(rows: Iterable[Row]) -> Cases:
     cases: Cases = {}
     for row in rows:
         # The repr tells true from 1.
-        key = (row.device, row.name, row.benchmark, row.variant, repr(row.params))
+        key = (row.device, row.name, row.suite, row.benchmark, row.variant, repr(row.params))
         cases.setdefault(key, []).append(row)
     return cases
 
@@ -58,6 +58,7 @@ def _metrics(rows: list[Row], upload: Upload) -> dict[str, dict[str, Any]]:
                 raise InputError(f"line {row.line}: {name} is in {unit!r} here, and {metric['unit']!r} above")
             if "value" in metric:
                 metric["samples"] = [metric.pop("value")]
+                upload.note("rows that repeat a case are its samples")
             metric["samples"] += values
     if len(metrics) > MAX_FIELDS:
         upload.note(f"each result keeps its first {MAX_FIELDS} metrics; the original file has the rest")
@@ -94,6 +95,10 @@ def _result(rows: list[Row], upload: Upload) -> dict[str, Any]:
     return result
 
 
+def _unknown(label: str) -> dict[str, Any]:
+    return device(kind="cpu" if label == "cpu" else None)
+
+
 def build_runs(reports: list[Report], format_name: str, upload: Upload, options: ImportOptions) -> list[Run]:
     runs = []
     for position, (report, cases) in enumerate(_join_neighbours(reports)):
@@ -105,7 +110,7 @@ def build_runs(reports: list[Report], format_name: str, upload: Upload, options:
             "format": 1,
             # Only seeds the id, so that equal tables in one file stay two runs.
             "id": str(position),
-            "devices": {label: dict(report.devices.get(label) or device(kind=None)) for label in used},
+            "devices": {label: dict(report.devices.get(label) or _unknown(label)) for label in used},
             "origin": {"format": format_name},
             "results": results,
         }

@@ -13,8 +13,8 @@ from ..document import UNKNOWN_DEVICE, Run, describe_errors
 from ..errors import InputError
 from ..limits import MAX_NAME_LENGTH
 from ..options import parse_tags
-from ..params import params_key, parse_value
-from .options import ImportOptions, assignments
+from ..params import params_key
+from .options import ImportOptions
 from .rules import apply_rules
 from .upload import Upload
 
@@ -60,8 +60,7 @@ def _keep_apart(results: list[Document], upload: Upload) -> None:
 
 
 def _apply_options(document: Document, upload: Upload, options: ImportOptions) -> None:
-    results = document["results"]
-    params = {name: parse_value(text) for name, text in assignments(options.param, "--param").items()}
+    results, params = document["results"], options.params
     for result in results:
         result["suite"] = options.suite or result["suite"]
     for rule in apply_rules(options.map, results):

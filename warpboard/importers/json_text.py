@@ -6,7 +6,8 @@ from typing import Any
 
 from ..errors import InputError
 
-_START = re.compile(r'^[ \t]*(\[\s*)?\{\s*["\'“/]', re.MULTILINE)
+_START = re.compile(r'^[ \t]*(\[\s*)?\{ *["\n]', re.MULTILINE)
+_KNOWN_KEY = re.compile(r"""(benchmarks|results|context|devices|machine_info|meta)["'”] ?:""")
 # Older Google Benchmark prints numbers as C does.
 _C_NON_FINITE = re.compile(r'": -?(?:nan(?:\(ind\))?|inf|NaN)(?=,?\n)')
 
@@ -31,8 +32,9 @@ def _likely_cause(error: json.JSONDecodeError) -> str:
 def find_documents(text: str) -> list[dict[str, Any]]:
     """Each object that starts a line, alone or in an array."""
     found: list[Any] = []
-    if _START.search(text):
-        text = _C_NON_FINITE.sub('": NaN', text)
+    if "{" not in text or not _KNOWN_KEY.search(text):
+        return found
+    text = _C_NON_FINITE.sub('": NaN', text)
     decoder, position = json.JSONDecoder(), 0
     while start := _START.search(text, position):
         try:

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..errors import InputError
+from ..params import Params, parse_value
 
 
 class ImportOptions(BaseModel):
@@ -22,6 +23,17 @@ class ImportOptions(BaseModel):
     branch: str | None = None
     machine: str | None = Field(default=None, description="What shares noise and history")
     tag: list[str] = Field(default=[], description="K=V, a label of the run")
+
+    @property
+    def params(self) -> Params:
+        return {name: parse_value(text) for name, text in assignments(self.param, "--param").items()}
+
+    def whole_param(self, name: str, default: int) -> int:
+        """A size that a log does not state, and that its work is computed from."""
+        value = self.params.get(name, default)
+        if type(value) is not int or value < 1:
+            raise InputError(f"--param {name} must be a positive whole number")
+        return value
 
 
 def assignments(texts: list[str], option: str) -> dict[str, str]:

@@ -76,12 +76,15 @@ class Upload:
 
     def documents_with(self, items: str, *keys: str) -> list[dict[str, Any]]:
         """Those whose list `items` starts with an object that has one of `keys`."""
-        return [
+        fitting = [
             document
             for document in self.documents
             if isinstance(found := document.get(items), list)
             and any(isinstance(first, dict) and not first.keys().isdisjoint(keys) for first in found[:1])
         ]
+        if 0 < len(fitting) < len(self.documents):
+            self.note(f"left out {len(self.documents) - len(fitting)} JSON objects of another kind")
+        return fitting
 
     def note(self, message: str) -> None:
         if message not in self.notes:

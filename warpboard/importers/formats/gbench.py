@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ...document import Status
 from ..names import split_name
+from ..options import ImportOptions
 from ..report import Measure, Row
 from ..upload import Upload
 from . import octree_log
@@ -53,7 +54,7 @@ def _find_aggregates(records: list[Record]) -> None:
             record.name, record.aggregate = base, record.name[len(base) + 1 :]
 
 
-def rows_of(records: list[Record], upload: Upload) -> Iterator[Row]:
+def _rows(records: list[Record], upload: Upload) -> Iterator[Row]:
     """Repetitions where there are any; else the median, else the mean."""
     cases = [record for record in records if not record.name.endswith(COMPLEXITY)]
     if len(cases) < len(records):
@@ -79,5 +80,10 @@ def rows_of(records: list[Record], upload: Upload) -> Iterator[Row]:
             row.extra["protocol"] = settings
         if record.label:
             row.extra["info"] = {"label": record.label}
-        octree_log.adopt(row)
         yield row
+
+
+def rows_of(records: list[Record], upload: Upload, options: ImportOptions) -> list[Row]:
+    rows = list(_rows(records, upload))
+    octree_log.adopt(rows, upload, options)
+    return rows

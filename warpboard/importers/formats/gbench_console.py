@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from ...errors import InputError
 from ..options import ImportOptions
-from ..preamble import find_devices
-from ..report import Report, moment
+from ..preamble import find_devices, find_start
+from ..report import Report
 from ..upload import Upload
 from .gbench import COMPLEXITY, SECONDS, Record, rows_of
 
@@ -20,7 +20,6 @@ _BARE_TIMES = re.compile(r"\s(\d+)()\s+(\d+)()\s+(\d+)(?!\S)")
 _NOT_RUN = re.compile(r"\s(ERROR OCCURRED|SKIPPED): '(.*?)'?$")
 _PART_OF_A_ROW = re.compile(rf"\s\d[\d.,]* (?:{_UNIT})\s+\d|^\S*[/_]\S*\s+[\d.,]+(?: ?[nmu]?s?)?$")
 _COUNTER = re.compile(rf"({_NUMBER})(?:([kKMGTPEZY])(i?)|([munpfazy]))?(B/s|/s|s|%)?")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[+-]\d\d:?\d\d|Z)?")
 
 
 @dataclass
@@ -140,6 +139,5 @@ def _tables(upload: Upload) -> list[_Table]:
 
 def read(upload: Upload, options: ImportOptions) -> Iterator[Report]:
     for table in _tables(upload):
-        dates = [line.strip() for line in table.preamble if _DATE.fullmatch(line.strip())]
-        header = {"started_at": moment(dates[-1])} if dates else {}
-        yield Report(list(rows_of(table.records, upload)), find_devices(table.preamble), header)
+        rows = rows_of(table.records, upload, options)
+        yield Report(rows, find_devices(table.preamble), find_start(table.preamble))

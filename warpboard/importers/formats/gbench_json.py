@@ -78,7 +78,7 @@ def read(upload: Upload, options: ImportOptions) -> Iterator[Report]:
         context = facts(file.context) or {}
         header = {"started_at": moment(context.pop("date", None)), "host": context.pop("host_name", None)}
         yield Report(
-            list(rows_of([_record(entry) for entry in file.benchmarks], upload)),
+            rows_of([_record(entry) for entry in file.benchmarks], upload, options),
             find_devices(f"{name}: {value}" for name, value in context.items()),
             header | {"environment": context or None},
         )

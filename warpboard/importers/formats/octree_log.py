@@ -2,22 +2,36 @@
 
 import re
 
+from ..options import ImportOptions
 from ..report import Row
+from ..upload import Upload
 
 POINTS = 1920 * 1080
-_STAGE = re.compile(r"BM_(GPU|CPU)_(Morton|Sort|Unique|RadixTree|EdgeCount|EdgeOffset|Octree)")
-_SWEEPS = {"GPU": ("cuda", "GridSize", "grid_size"), "CPU": ("cpu", "Threads", "threads")}
+_STAGES = {
+    "Morton": "morton",
+    "Sort": "sort",
+    "Unique": "unique",
+    "RemoveDup": "unique",
+    "RadixTree": "radix_tree",
+    "EdgeCount": "edge_count",
+    "EdgeOffset": "edge_offset",
+    "Octree": "octree",
+}
+_NAME = re.compile(
+    rf"(?:BM_GPU_|(CPU)/BM_)({'|'.join(_STAGES)})/(?(1)|GridSize:)(\d{{1,9}})(/iterations:\d+)?(/\w+_time)?"
+)
 
 
-def adopt(row: Row) -> None:
-    """Give the row the names of the `octree` suite, if it is one of that program's."""
-    if not (stage := _STAGE.fullmatch(row.benchmark)):
+def adopt(rows: list[Row], upload: Upload, options: ImportOptions) -> None:
+    """Give that program's rows the names of the `octree` suite. Anyone may have a `BM_Sort` alone."""
+    stages = [(row, found) for row in rows if (found := _NAME.fullmatch(row.name))]
+    if all(found[1] and found[2] in ("Sort", "Unique") for _, found in stages):
         return
-    variant, theirs, ours = _SWEEPS[stage[1]]
-    if row.params.keys() - {"timing"} == {theirs}:
-        row.suite, row.variant = "octree", variant
-        row.benchmark = re.sub(r"(?<!^)(?=[A-Z])", "_", stage[2]).lower()
-        row.params = {"n": POINTS, "points": "uniform", ours: row.params[theirs]}
-        row.extra["work"] = {"items": POINTS}
-        if variant == "cpu":
-            row.device = "cpu"
+    if "n" not in options.params:
+        upload.note(f"the log states no size, so it is taken as {POINTS:,} points; --param n=N changes that")
+    n = options.whole_param("n", POINTS)
+    for row, found in stages:
+        row.suite, row.benchmark, row.variant = "octree", _STAGES[found[2]], "cpu" if found[1] else "cuda"
+        row.params = {"n": n, "points": "uniform", "threads" if found[1] else "grid_size": int(found[3])}
+        row.device = "cpu" if found[1] else row.device
+        row.extra["work"] = {"items": n}
