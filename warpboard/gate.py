@@ -1,0 +1,58 @@
+"""`--against`: judge a fresh run, measure the doubtful cases again, and decide."""
+
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from .client import Client
+from .document import Result, Run
+from .regression.measure import measure_of
+from .regression.report import print_comparison, to_markdown
+
+# With the first measurement that makes three, whose median no single bad process can move.
+EXTRA_PROCESSES = 2
+
+MeasureAgain = Callable[[list[Result]], Iterable[Result]]
+
+
+def compare_on_server(
+    client: Client, base: str, run: Run, repeats: dict[int, list[float]] | None = None, **query: Any
+) -> dict[str, Any]:
+    """Compare a run that the server need not have."""
+    body = {"run": run.model_dump(mode="json", exclude_none=True), "repeats": repeats or {}}
+    return dict(client.request("POST", "/compare", params={"base": base, **query}, json=body).json())
+
+
+def gate(
+    run: Run, against: str, measure_again: MeasureAgain, server: str | None = None, report: Path | None = None
+) -> int:
+    """Print the comparison of `run` with `against`, and return the exit code.
+
+    `measure_again` measures at least the given results' cases in a fresh process.
+    """
+    client = Client(server)
+    comparison = compare_on_server(client, against, run)
+    doubtful = {
+        case["position"]: run.results[case["position"]]
+        for case in comparison["cases"]
+        if case["judged"] and case["verdict"] in ("unsure", "slower")
+    }
+    if doubtful:
+        print(f"Measuring {len(doubtful)} of {len(run.results)} cases again.", file=sys.stderr)
+        positions = {(result.device, result.case): position for position, result in doubtful.items()}
+        results, repeats = list(run.results), {position: list[float]() for position in doubtful}
+        for _ in range(EXTRA_PROCESSES):
+            for again in measure_again(list(doubtful.values())):
+                if (position := positions.get((again.device, again.case))) is None:
+                    continue
+                steady = measure_of(again.model_dump()).steady
+                if again.status in ("wrong", "failed"):
+                    results[position] = again
+                elif steady and steady > 0 and again.conditions == doubtful[position].conditions:
+                    repeats[position].append(steady)
+        comparison = compare_on_server(client, against, run.model_copy(update={"results": results}), repeats)
+    print_comparison(comparison, sys.stderr, with_same=False)
+    if report:
+        report.write_text(to_markdown(comparison), encoding="utf-8")
+    return int(not comparison["passed"])

@@ -1,0 +1,110 @@
+"""Change points: PELT from ruptures, on series freed of single outliers and scaled by their noise."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..summary import median
+from .noise import Floats, neighbour_noise, split_gains, without_spikes
+
+SHORTEST_LEVEL = 2
+SHORTEST_SERIES = 5
+DEPTH = 500
+
+
+class Change(NamedTuple):
+    #: The first index of the new level.
+    start: int
+    before: float
+    after: float
+
+
+def _penalty(length: int) -> float:
+    """What a change must take off the squared error, in variances. The noise of a short series is a guess."""
+    return (12 + 2 * math.log(length)) * (1 + 10 / length)
+
+
+def _restless(scaled: Floats) -> NDArray[np.bool_]:
+    """Which rows could hold a step or a bump. It spares the quiet majority the search."""
+    length = scaled.shape[1]
+    gain = split_gains(scaled).max(1)
+    sums = (scaled - scaled.sum(1, keepdims=True) / length).cumsum(1)
+    for width in (2, 8, 32):
+        if 2 * width < length:
+            gain = np.maximum(gain, np.abs(sums[:, width:] - sums[:, :-width]).max(1) ** 2 / width / 1.5)
+    restless: NDArray[np.bool_] = gain > 0.8 * _penalty(length)
+    return restless
+
+
+def _search(scaled: Floats) -> list[int]:
+    from ruptures import KernelCPD
+
+    # Centred, because the linear kernel works on sums of squares.
+    detector = KernelCPD(kernel="linear", min_size=SHORTEST_LEVEL).fit(scaled - scaled.mean())
+    return [int(end) for end in detector.predict(pen=_penalty(len(scaled)))[:-1]]
+
+
+def _prune(logs: Floats, starts: list[int], threshold: float, kept: Sequence[int]) -> list[int]:
+    """Drop the least convincing step until all pass the threshold and stand out from their own two levels."""
+    sums, squares = ([0.0, *values.cumsum().tolist()] for values in (logs - logs[0], (logs - logs[0]) ** 2))
+    penalty = _penalty(len(logs))
+
+    def error(start: int, end: int) -> float:
+        return squares[end] - squares[start] - (sums[end] - sums[start]) ** 2 / (end - start)
+
+    def strength(first: int, start: int, end: int) -> float:
+        if start in kept:
+            return math.inf
+        step = (sums[end] - sums[start]) / (end - start) - (sums[start] - sums[first]) / (start - first)
+        left = error(first, start) + error(start, end)
+        clarity = (error(first, end) - left) * (end - first - 2) / max(left, 1e-18) / penalty
+        return min(abs(step) / max(threshold, 1e-9), clarity)
+
+    edges = [0, *starts, len(logs)]
+    strengths = [strength(*edges[index : index + 3]) for index in range(len(starts))]
+    while strengths and (weakest := min(strengths)) <= 1:
+        index = strengths.index(weakest)
+        del edges[index + 1], strengths[index]
+        for near in range(max(index - 1, 0), min(index + 1, len(strengths))):
+            strengths[near] = strength(*edges[near : near + 3])
+    return edges[1:-1]
+
+
+def find_changes(
+    logs: Floats, thresholds: Sequence[float], acknowledged: Sequence[Sequence[int]]
+) -> dict[int, list[Change]]:
+    """The changes of each row that has any. An acknowledged index is always one."""
+    found: dict[int, list[int]] = {row: [] for row, starts in enumerate(acknowledged) if starts}
+    calm = logs
+    if logs.shape[1] >= SHORTEST_SERIES:
+        noise = neighbour_noise(logs)
+        calm = without_spikes(logs, noise, SHORTEST_LEVEL)
+        scaled = calm / noise[:, None]
+        wide_enough = calm.max(1) - calm.min(1) > thresholds
+        if wide_enough.any():
+            found |= {
+                row: _search(scaled[row]) for row in np.flatnonzero(wide_enough & _restless(scaled)).tolist()
+            }
+    changes = {}
+    for row, starts in found.items():
+        kept = [start for start in acknowledged[row] if start > 0]
+        if starts := _prune(calm[row], sorted({*starts, *kept}), thresholds[row], kept):
+            values = logs[row].tolist()
+            levels = [
+                math.exp(median(values[start:end])) for start, end in pairwise([0, *starts, len(values)])
+            ]
+            changes[row] = [
+                Change(start, *both) for start, both in zip(starts, pairwise(levels), strict=True)
+            ]
+    return changes
+
+
+def describe_change(before: float, after: float, direction: int) -> dict[str, object]:
+    """As in a comparison, the ratio is one of time, so a rate's is inverted."""
+    ratio = before / after if direction < 0 else after / before
+    verdict = "unsure" if not direction else "slower" if ratio > 1 else "faster"
+    return {"before": before, "after": after, "ratio": ratio, "verdict": verdict}

@@ -1,0 +1,177 @@
+"""A comparison as people read it: in a terminal, or in a pull request."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, TextIO
+
+from ..params import format_params, format_value
+from ..units import format_quantity
+
+Data = Mapping[str, Any]
+MARKDOWN_ROWS = 15
+MARKDOWN_LISTED = 5
+MARKDOWN_TEXT = 160
+PIPED_WIDTH = 200
+_HEADINGS = ("case", "base", "new", "change", "interval", "verdict", "reason")
+_STYLES = {"slower": "bold red", "faster": "green", "unsure": "yellow"}
+
+
+def format_change(ratio: float | None) -> str:
+    if ratio is None:
+        return ""
+    if not 0.01 <= ratio < 10:
+        return f"×{ratio:.3g}"
+    return f"{ratio - 1:+.{2 if 0.9 < ratio < 1.1 else 1}%}"
+
+
+def format_interval(interval: Sequence[float] | None) -> str:
+    return " to ".join(map(format_change, interval or ()))
+
+
+def format_difference(difference: Data) -> str:
+    base, new = (
+        "none" if difference[side] is None else format_value(difference[side]) for side in ("base", "new")
+    )
+    return f"{difference['name']} {base} → {new}"
+
+
+def case_label(case: Data) -> str:
+    suite = "" if case["suite"] == "default" else f"{case['suite']}/"
+    variant = "" if case["variant"] == "default" else f" {case['variant']}"
+    return f"{suite}{case['benchmark']}{variant} {format_params(case['params'])}".rstrip()
+
+
+def full_reason(case: Data) -> str:
+    """The reason, with what else may explain the change."""
+    flags = [f"flagged {name}" for name in case.get("flags", ())]
+    return "; ".join([case["reason"], *map(format_difference, case.get("telemetry", ())), *flags])
+
+
+def matching(cases: Sequence[Data], words: str) -> Sequence[Data]:
+    """The cases whose label, device, status or verdict holds every word."""
+    if not (wanted := words.casefold().split()):
+        return cases
+    texts = (
+        f"{case_label(case)} {case['device']} {case['status']} {case['verdict']}".casefold() for case in cases
+    )
+    return [case for case, text in zip(cases, texts, strict=True) if all(word in text for word in wanted)]
+
+
+def headline(comparison: Data) -> str:
+    if not comparison["passed"]:
+        return f"Failed: {', '.join(comparison['failures'])}"
+    unsure = comparison["counts"]["unsure"]
+    return f"No regression found, {unsure} unsure" if unsure else "No regression"
+
+
+def tally(comparison: Data) -> str:
+    counts = comparison["counts"] | {name: len(comparison[name]) for name in ("added", "missing")}
+    told = ", ".join(f"{count} {name}" for name, count in counts.items() if count) or "No cases"
+    if comparison["geomean"] is None:
+        return f"{told}."
+    return f"{told}. Geometric mean of time: {format_change(comparison['geomean'])}."
+
+
+def _rows_and_lists(comparison: Data) -> tuple[list[list[str]], dict[str, list[str]]]:
+    kinds = ("cases", "broken", "added", "missing")
+    several = len({case["device"] for kind in kinds for case in comparison[kind]}) > 1
+
+    def label(case: Data) -> str:
+        return f"{case_label(case)} on {case['device']}" if several else case_label(case)
+
+    def with_status(case: Data) -> str:
+        status = f"newly {case['status']}" if case.get("newly") else case["status"]
+        return f"{label(case)}: {status}" + (f", {case['message']}" if case.get("message") else "")
+
+    rows = [
+        [
+            label(case),
+            *(format_quantity(case[side], case["unit"]) for side in ("base", "new")),
+            format_change(case["ratio"]),
+            format_interval(case["interval"]),
+            case["verdict"],
+            full_reason(case),
+        ]
+        for case in comparison["cases"]
+        if case["status"] == "ok"
+    ]
+    lists = {
+        "Wrong or failed": list(map(with_status, comparison["broken"])),
+        "Missing": [
+            with_status(case) if "message" in case else label(case) for case in comparison["missing"]
+        ],
+        "Added": list(map(label, comparison["added"])),
+        "Environment": list(map(format_difference, comparison["environment"])),
+    }
+    return rows, {title: items for title, items in lists.items() if items}
+
+
+def _printable(text: str) -> str:
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text)
+
+
+def print_comparison(comparison: Data, file: TextIO, with_same: bool = True) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    console = Console(file=file, markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = PIPED_WIDTH
+    rows, lists = _rows_and_lists(comparison)
+    console.print(_printable(f"{comparison['new']['name']} against {comparison['base']['name']}"))
+    console.print(headline(comparison), style="bold green" if comparison["passed"] else "bold red")
+    console.print(tally(comparison))
+    table = Table(box=box.SIMPLE_HEAD)
+    for heading in _HEADINGS:
+        table.add_column(heading, overflow="fold", justify="right" if heading in _HEADINGS[1:4] else "left")
+    for row in rows:
+        if with_same or row[5] != "same":
+            cells = [Text(_printable(cell)) for cell in row]
+            cells[5].stylize(_STYLES.get(row[5], ""))
+            table.add_row(*cells)
+    if table.rows:
+        console.print(table)
+    for title, items in lists.items():
+        console.print("\n  ".join([f"{title} ({len(items)}):", *map(_printable, items)]))
+
+
+def _short(text: str) -> str:
+    text = _printable(text)
+    return text if len(text) <= MARKDOWN_TEXT else f"{text[: MARKDOWN_TEXT - 1]}…"
+
+
+def _code(text: str) -> str:
+    """In a code span, a name is never markup, a link or a mention."""
+    text = _short(text)
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+
+
+def _cell(text: str, always_code: bool = False) -> str:
+    plain = not always_code and re.fullmatch(r"[A-Za-z0-9 µ×%+,;'/-]*(\.[0-9 ][A-Za-z0-9 µ×%+,;'/-]*)*", text)
+    return (text if plain else _code(text)).replace("|", r"\|")
+
+
+def to_markdown(comparison: Data) -> str:
+    """The summary and the worst rows, whatever the number of cases."""
+    rows, lists = _rows_and_lists(comparison)
+    rows = [row for row in rows if row[5] != "same"]
+    sides = " against ".join(_code(comparison[side]["name"]) for side in ("new", "base"))
+    lines = [f"### {headline(comparison)}", "", f"{sides}: {tally(comparison)}"]
+    if rows:
+        lines += ["", f"| {' | '.join(_HEADINGS)} |", "|---|--:|--:|--:|---|---|---|"]
+        for label, *cells in rows[:MARKDOWN_ROWS]:
+            lines.append(f"| {_cell(label, always_code=True)} | {' | '.join(map(_cell, cells))} |")
+    if len(rows) > MARKDOWN_ROWS:
+        lines += ["", f"And {len(rows) - MARKDOWN_ROWS} more."]
+    for title, items in lists.items():
+        lines += [
+            "",
+            f"**{title}** ({len(items)})",
+            *(f"- {_code(item)}" for item in items[:MARKDOWN_LISTED]),
+        ]
+        if len(items) > MARKDOWN_LISTED:
+            lines.append(f"- and {len(items) - MARKDOWN_LISTED} more")
+    return "\n".join(lines) + "\n"
