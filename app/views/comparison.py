@@ -1,0 +1,139 @@
+"""A comparison as tables and a chart."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from warpboard.params import format_params
+from warpboard.regression.report import case_label, format_change, format_interval, full_reason
+from warpboard.units import format_quantity
+
+from ..tabular import Column, Row, Table
+from .charts import Chart, hover, row_axis, rule
+from .colours import BAD, GOOD, NEUTRAL
+
+Data = Mapping[str, Any]
+CHARTED = 20
+VERDICT_COLOURS = {"slower": BAD, "faster": GOOD, "unsure": "#c9a20e", "same": NEUTRAL}
+
+
+class ChangeColumn(Column):
+    """Holds a ratio, and shows it as a change."""
+
+    def show(self, value: Any) -> str:
+        return format_change(value)
+
+
+def figure(value: float | None, unit: str) -> float | str | None:
+    """For a column of seconds, in which other units are spelt out."""
+    return value if unit == "s" or value is None else format_quantity(value, unit)
+
+
+def _several_devices(comparison: Data) -> bool:
+    return len({case["device_id"] for case in comparison["cases"]}) > 1
+
+
+def _result_path(comparison: Data, case: Data) -> str:
+    return f"/runs/{comparison['new']['id']}/results/{case['position']}"
+
+
+def cases_table(comparison: Data) -> Table:
+    def row(case: Data) -> Row:
+        low, high = case["interval"] or (None, None)
+        return {
+            "case": case_label(case),
+            "href": _result_path(comparison, case),
+            "device": case["device"],
+            "base": figure(case["base"], case["unit"]),
+            "new": figure(case["new"], case["unit"]),
+            "ratio": case["ratio"],
+            "low": low,
+            "high": high,
+            "verdict": case["verdict"] if case["status"] == "ok" else case["status"],
+            "reason": full_reason(case) if "flags" in case else case["reason"],
+        }
+
+    columns = [
+        Column("case", "Case", "prose", link="href"),
+        Column("device", "Device", shown=_several_devices(comparison)),
+        Column("verdict", "Verdict", "badge"),
+        Column("base", "Base", "quantity", "s"),
+        Column("new", "New", "quantity", "s"),
+        ChangeColumn("ratio", "Change", "ratio"),
+        ChangeColumn("low", "At least", "ratio"),
+        ChangeColumn("high", "At most", "ratio"),
+        Column("reason", "Reason", "prose"),
+    ]
+    return Table("cases", "Cases", columns, list(map(row, comparison["cases"])), "Worst first")
+
+
+def other_tables(comparison: Data) -> dict[str, Table]:
+    """The lists of a comparison that have anything in them, by name."""
+    columns = [
+        Column("benchmark", "Benchmark"),
+        Column("variant", "Variant"),
+        Column("params", "Params"),
+        Column("device", "Device"),
+        Column("status", "Status", "badge"),
+        Column("since", "Since"),
+        Column("message", "Message", "prose"),
+    ]
+
+    def row(case: Data) -> Row:
+        since = {True: "this run", False: "before"}.get(case.get("newly", ""))
+        return {**case, "params": format_params(case["params"]), "since": since}
+
+    titles = {"broken": "Wrong or failed", "missing": "Missing from the new run", "added": "Added"}
+    tables = {
+        name: Table(name, title, columns, list(map(row, comparison[name])), page_length=10)
+        for name, title in titles.items()
+    }
+    sides = [Column("name", "What"), Column("base", "Base", "prose"), Column("new", "New", "prose")]
+    tables["environment"] = Table(
+        "environment", "What else differs", sides, comparison["environment"], sortable=False
+    )
+    return {name: table for name, table in tables.items() if table.rows}
+
+
+def changes_chart(comparison: Data) -> Chart | None:
+    judged = [case for case in comparison["cases"] if case["judged"]]
+    shown = [case for case in judged if case["verdict"] != "same"][:CHARTED]
+    if not shown:
+        return None
+    traces = []
+    for verdict, colour in VERDICT_COLOURS.items():
+        if own := {index: case for index, case in enumerate(shown) if case["verdict"] == verdict}:
+            cases = list(own.values())
+            traces.append(
+                {
+                    "type": "scatter",
+                    "mode": "markers",
+                    "name": verdict,
+                    "x": [case["ratio"] for case in cases],
+                    "y": list(own),
+                    "error_x": {
+                        "array": [case["interval"][1] - case["ratio"] for case in cases],
+                        "arrayminus": [case["ratio"] - case["interval"][0] for case in cases],
+                        "color": colour,
+                    },
+                    "marker": {"color": colour, "size": 9},
+                    "hoverinfo": "text",
+                    "hovertext": [
+                        hover(
+                            case_label(case), format_change(case["ratio"]), format_interval(case["interval"])
+                        )
+                        for case in cases
+                    ],
+                    "customdata": [_result_path(comparison, case) for case in cases],
+                }
+            )
+    ratios = [1, *(case["ratio"] for case in shown)]
+    layout = {
+        "xaxis": {
+            "title": {"text": "New time over base time"},
+            "type": "log" if max(ratios) > 4 * min(ratios) else "linear",
+        },
+        "yaxis": row_axis([case_label(case) for case in shown], 56),
+        "shapes": [rule("x", 1)],
+    }
+    subtitle = "With intervals that allow for the number of cases"
+    return Chart("Changes", traces, layout, subtitle, height=130 + 24 * len(shown), wide=True)
