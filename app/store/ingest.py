@@ -15,7 +15,7 @@ from .. import clock
 from ..database import Database, in_lists, upsert
 from ..errors import Conflict, Gone
 from ..tables.runs import STATUSES, cases, conditions, deleted_runs, result_blocks, results, run_devices, runs
-from . import blocks, latest
+from . import blocks, latest, vectors
 from .devices import intern_device
 
 _CASE_FIELDS = ("suite", "benchmark", "variant", "params")
@@ -68,10 +68,12 @@ class Submission:
         self._run, self._example = run, example
         header = run.model_dump(mode="json", exclude_none=True, exclude={"results"})
         self._results = run.model_dump(exclude_none=True, include={"results"})["results"]
+        # A renamed copy of an imported file is the same run.
+        content = header | {"origin": {**header.get("origin", {}), "file": None}}
         source, received_at = run.source or Source(), clock.now()
         self._row = {
             "public_id": run.id,
-            "content_hash": content_hash([header, self._results]),
+            "content_hash": content_hash([content, self._results]),
             "received_at": received_at,
             "at": clock.to_micros(run.started_at) if run.started_at else received_at,
             "host": run.host,
@@ -136,6 +138,7 @@ class Submission:
         connection.execute(results.insert(), self._summaries)
         connection.execute(result_blocks.insert(), [block | {"run_id": run_id} for block in self._blocks])
         latest.offer(connection, results.c.run_id == run_id)
+        vectors.store(connection, self._summaries, data)
 
 
 def store_run(database: Database, run: Run, example: bool = False) -> bool:
