@@ -2,6 +2,7 @@
 
 from .bench import Bench, Call
 from .errors import InputError, Skip
+from .measurement import Measurement, measure
 from .suite import Suite, extend
 
-__all__ = ["Bench", "Call", "InputError", "Skip", "Suite", "extend"]
+__all__ = ["Bench", "Call", "InputError", "Measurement", "Skip", "Suite", "extend", "measure"]

@@ -1,13 +1,35 @@
 """The object on which a benchmark declares its variants, its work and its check."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NoReturn, Protocol
 
 from .errors import InputError, Skip
 from .params import Overrides, Params, Value, params_key
+from .units import RATE_UNITS
 
 Side = Literal["gpu", "cpu"]
+
+#: The benchmarks of the `ceilings` suite, and the kind of work that each bounds.
+CEILINGS = {
+    **dict.fromkeys(("copy", "read", "h2d", "d2h"), "bytes"),
+    **dict.fromkeys(("fp32", "fp64", "fp16-tensor", "tf32-tensor"), "flops"),
+}
+
+
+def _refuse_unknown_ceiling(name: str | None) -> None:
+    refuse_unknown("ceiling", [name] if name else [], CEILINGS)
+
+
+def refuse_unknown(kind: str, asked: Iterable[str], known: Collection[str]) -> None:
+    if unknown := sorted(set(asked) - set(known)):
+        raise InputError(
+            f"no {kind} is named {unknown[0]!r}; known: {', '.join(sorted(set(known))) or 'none'}"
+        )
+
+
+class NoRoom(Skip):
+    """Too little memory is free. The worker tries again once the variant's rivals have given theirs back."""
 
 
 @dataclass
@@ -18,7 +40,7 @@ class Call:
     poisoned before the call that is checked, so an in-place variant restores its inputs in `reset`, which
     runs outside the clock before every call. `upload` and `download(output)` copy from and to host arrays,
     and add the metrics `h2d`, `d2h` and `total`. `end_to_end` marks a `run` that makes those copies itself.
-    `stream` is where `run` launches, if that is not the current stream.
+    `stream` is where `run` launches; only drivers before 555 need to be told.
     """
 
     run: Callable[..., Any]
@@ -124,6 +146,7 @@ class Bench:
         """
         if on not in ("gpu", "cpu"):
             raise InputError(f"variant {name}: `on` is 'gpu' or 'cpu', not {on!r}")
+        _refuse_unknown_ceiling(ceiling)
         variant = Variant(name, factory, on, params or {}, lower_precision, rtol, ceiling)
         if self.variants.setdefault(variant.key, variant) is not variant:
             raise InputError(f"the variant {name} is declared twice with the same params")
@@ -138,6 +161,8 @@ class Bench:
 
     def work(self, *, ceiling: str | None = None, **amounts: float) -> None:
         """State the `flops`, `bytes`, `items` or `edges` of one call, and the ceiling that bounds it."""
+        refuse_unknown("kind of work", amounts, RATE_UNITS)
+        _refuse_unknown_ceiling(ceiling)
         self.declared_work |= amounts
         self.declared_ceiling = ceiling or self.declared_ceiling
 
@@ -182,6 +207,6 @@ class Bench:
         needs: tuple[tuple[Side, float], ...] = (("gpu", gpu), ("cpu", host))
         for side, needed in needs:
             if needed and needed > (free := self._harness.free_bytes(side)):
-                raise Skip(
+                raise NoRoom(
                     f"needs {needed / 1e9:.1f} GB of {side.upper()} memory; {free / 1e9:.1f} GB is free"
                 )

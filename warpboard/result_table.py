@@ -1,6 +1,8 @@
 """A run's results as a table for the terminal."""
 
-from itertools import groupby
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 from rich import box
 from rich.console import Console
@@ -10,34 +12,86 @@ from rich.text import Text
 from .baseline import baseline_speedups
 from .document import Run
 from .params import format_params
+from .summary import summarise
 from .units import format_main_rate, format_quantity, metric_value
 
-_STATUS_STYLES = {"wrong": "bold red", "failed": "bold red", "skipped": "yellow"}
+#: A result in document form, with its `ratio` to the baseline.
+Row = dict[str, Any]
+
+_FAULTS = ("wrong", "failed")
 
 
-def print_results(run: Run, console: Console) -> None:
+def _metric(name: str, unit: str, row: Row) -> str:
+    return format_quantity(metric_value(row, name), unit)
+
+
+def _spread(row: Row) -> str:
+    """Half the distance between the quartiles."""
+    samples = row["metrics"]["time"].get("samples", ()) if metric_value(row, "time") else ()
+    if len(samples) < 3:
+        return ""
+    summary = summarise(samples)
+    return f"{(summary.high - summary.low) / 2 / summary.median:.1%}"
+
+
+def _error(row: Row) -> str:
+    error = row.get("check", {}).get("error")
+    return f"{error:.1e}" if error else ""
+
+
+_FIGURES: dict[str, Callable[[Row], str]] = {
+    "time": partial(_metric, "time", "s"),
+    "±": _spread,
+    "rate": format_main_rate,
+    "wall": partial(_metric, "wall", "s"),
+    "total": partial(_metric, "total", "s"),
+    "energy": partial(_metric, "energy", "J"),
+    "error": _error,
+    "vs baseline": lambda row: f"{row['ratio']:.2f}×" if row["ratio"] else "",
+}
+
+
+def _note(row: Row) -> Text:
+    if row["status"] != "ok":
+        style = "bold red" if row["status"] in _FAULTS else "yellow"
+        return Text(f"{row['status']}: {row.get('message', '')}", style)
+    lower_precision = ["lower precision"] if row.get("lower_precision") else []
+    return Text(", ".join([*lower_precision, *row.get("flags", ())]), "yellow")
+
+
+def _print_benchmark(name: str, rows: list[Row], console: Console) -> None:
+    """The params that all rows share go into the title, and empty columns are left out."""
+    common = dict(set.intersection(*({(key, repr(v)) for key, v in row["params"].items()} for row in rows)))
+    shared = {key: value for key, value in rows[0]["params"].items() if key in common}
+    own = [{key: value for key, value in row["params"].items() if key not in common} for row in rows]
+    columns = {
+        "params": [Text(format_params(params)) for params in own],
+        "variant": [Text(row["variant"]) for row in rows],
+        **{heading: [Text(cell(row)) for row in rows] for heading, cell in _FIGURES.items()},
+        "": [_note(row) for row in rows],
+    }
+    shown = {heading: cells for heading, cells in columns.items() if any(cells)}
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True)
+    for heading in shown:
+        figure = heading in _FIGURES
+        table.add_column(heading, justify="right" if figure else "left", no_wrap=figure, overflow="fold")
+    for cells in zip(*shown.values(), strict=True):
+        table.add_row(*cells)
+    console.print(Text.assemble((name, "bold"), " ", format_params(shared)), table, "")
+
+
+def print_results(run: Run, console: Console, all_commands: bool = False) -> None:
+    """After the tables come the remedies for flags, and the commands that reproduce faults."""
     results = [result.model_dump(exclude_none=True) for result in run.results]
-    rows = zip(results, baseline_speedups(results), strict=True)
-    for (suite, benchmark), group in groupby(rows, key=lambda row: (row[0]["suite"], row[0]["benchmark"])):
-        table = Table(title=Text(f"{suite}/{benchmark}", "bold"), title_justify="left", box=box.SIMPLE_HEAD)
-        table.add_column("params", overflow="fold")
-        table.add_column("variant", overflow="fold")
-        for heading in ("time", "rate", "vs baseline"):
-            table.add_column(heading, justify="right", no_wrap=True)
-        table.add_column("", overflow="fold")
-        for result, ratio in group:
-            status = result["status"]
-            note = (
-                ", ".join(result.get("flags", ()))
-                if status == "ok"
-                else f"{status}: {result.get('message', '')}"
-            )
-            table.add_row(
-                Text(format_params(result["params"])),
-                Text(result["variant"]),
-                format_quantity(metric_value(result, "time"), "s"),
-                format_main_rate(result),
-                f"{ratio:.2f}×" if ratio else "",
-                Text(note, _STATUS_STYLES.get(status, "yellow")),
-            )
-        console.print(table)
+    benchmarks: dict[str, list[Row]] = {}
+    for result, ratio in zip(results, baseline_speedups(results), strict=True):
+        benchmarks.setdefault(f"{result['suite']}/{result['benchmark']}", []).append(
+            result | {"ratio": ratio}
+        )
+    for name, rows in benchmarks.items():
+        _print_benchmark(name, rows, console)
+    for name, remedy in dict.fromkeys(flag for result in results for flag in result.get("flags", {}).items()):
+        console.print(Text.assemble((f"{name}: ", "yellow"), remedy))
+    for result in results:
+        if "reproduce" in result and (all_commands or result["status"] in _FAULTS):
+            console.print(Text(result["reproduce"]), soft_wrap=True)

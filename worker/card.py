@@ -1,7 +1,9 @@
 """The GPU in use: its facts, its memory, and the kernels that surround a timed call."""
 
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +12,28 @@ import numpy as np
 
 from warpboard.bench import Gpu
 
-from .checks import POISON
+from .driver import AllStreams
+from .poison import POISON
 
 EVICTED_CACHE_MULTIPLE = 2
 EVICT_THREADS = 1024
+# The fields of `Gate` in harness.cu.
+OPENED, EXPIRED, WAITED = range(3)
+
+
+def torch_cuda() -> Any:
+    """`torch.cuda`, if the user's code has started it."""
+    cuda = getattr(sys.modules.get("torch"), "cuda", None)
+    return cuda if cuda and cuda.is_initialized() else None
 
 
 class Card:
-    def __init__(self, index: int) -> None:
-        cupy.cuda.Device(index).use()
-        self.properties = facts = cupy.cuda.runtime.getDeviceProperties(index)
+    """The current device."""
+
+    def __init__(self) -> None:
+        device = cupy.cuda.Device()
+        device.use()
+        facts = cupy.cuda.runtime.getDeviceProperties(device.id)
         self.gpu = Gpu(
             name=facts["name"].decode(),
             capability=facts["major"] * 10 + facts["minor"],
@@ -29,16 +43,19 @@ class Card:
             memory_bytes=facts["totalGlobalMem"],
             integrated=bool(facts["integrated"]),
         )
-        self.pci_bus_id: str = cupy.cuda.Device(index).pci_bus_id
+        self.pci_bus_id: str = device.pci_bus_id
+        self._pool = cupy.get_default_memory_pool()
         module = cupy.RawModule(code=Path(__file__).with_name("harness.cu").read_text(encoding="utf-8"))
         self._gate, self._end, self._evict = (
             module.get_function(f"warpboard_{name}") for name in ("gate", "end", "evict")
         )
         self._zeros = cupy.zeros(EVICTED_CACHE_MULTIPLE * self.gpu.l2_bytes, cupy.uint8)
-        self._pinned = cupy.cuda.alloc_pinned_memory(8)
-        self._opened_and_expired = np.frombuffer(self._pinned, np.uint32, 2)
-        self._opened_and_expired[:] = 0
+        self._pinned = cupy.cuda.alloc_pinned_memory(24)
+        self._gate_state = np.frombuffer(self._pinned, np.uint64, 3)
+        self._gate_state[:] = 0
         self._ticket = 0
+        self.all_streams = AllStreams() if AllStreams.available() else None
+        self._gate_passed, self._streams_ended = (cupy.cuda.Event(disable_timing=True) for _ in range(2))
         # Loading a kernel waits for the device, so none may be loaded behind a closed gate.
         self.evict_cache()
         self.mark_end()
@@ -46,14 +63,34 @@ class Card:
             pass
         self.synchronize()
 
+    def versions(self) -> dict[str, str]:
+        runtime = cupy.cuda.runtime.runtimeGetVersion()
+        return {
+            "cuda": f"{runtime // 1000}.{runtime % 1000 // 10}",
+            "nvrtc": ".".join(map(str, cupy.cuda.nvrtc.getVersion())),
+        }
+
     def synchronize(self) -> None:
         cupy.cuda.runtime.deviceSynchronize()
 
+    def on_stream(self, stream: Any) -> AbstractContextManager[Any]:
+        """Make a stream of CuPy's or PyTorch's, or a raw handle, the current one."""
+        handle = stream.ptr if hasattr(stream, "ptr") else getattr(stream, "cuda_stream", stream)
+        context: AbstractContextManager[Any] = cupy.cuda.ExternalStream(int(handle))
+        return context
+
     def free_bytes(self) -> int:
-        return int(cupy.cuda.runtime.memGetInfo()[0] + cupy.get_default_memory_pool().free_bytes())
+        self.release_memory()
+        return int(cupy.cuda.runtime.memGetInfo()[0])
+
+    def pooled_bytes(self) -> int:
+        torch = torch_cuda()
+        return int(self._pool.total_bytes() + (torch.memory_reserved() if torch else 0))
 
     def release_memory(self) -> None:
-        cupy.get_default_memory_pool().free_all_blocks()
+        self._pool.free_all_blocks()
+        if torch := torch_cuda():
+            torch.empty_cache()
 
     def evict_cache(self) -> None:
         self._evict(
@@ -65,30 +102,58 @@ class Card:
 
     @contextmanager
     def gate(self, patience: float) -> Iterator[None]:
-        """Hold back what is launched inside the block, for at most `patience` seconds."""
+        """Hold back what is launched inside the block, on any stream, for at most `patience` seconds."""
         self._ticket += 1
         self._gate(
-            (1,), (1,), (np.uint64(self._pinned.ptr), np.uint32(self._ticket), np.uint64(patience * 1e9))
+            (1,), (1,), (np.uint64(self._pinned.ptr), np.uint64(self._ticket), np.uint64(patience * 1e9))
         )
         try:
+            if self.all_streams:
+                self._gate_passed.record()
+                self.all_streams.wait(self._gate_passed)
             yield
         finally:
-            self._opened_and_expired[0] = self._ticket
+            self._gate_state[OPENED] = self._ticket
+
+    def join_streams(self) -> None:
+        """Make the current stream wait for all the others."""
+        assert self.all_streams
+        self.all_streams.record(self._streams_ended)
+        cupy.cuda.get_current_stream().wait_event(self._streams_ended)
 
     @property
-    def last_gate_expired(self) -> bool:
-        return bool(self._opened_and_expired[1] == self._ticket)
+    def gate_expired_after(self) -> float | None:
+        """The seconds that the last gate waited, if it gave up."""
+        return float(self._gate_state[WAITED]) / 1e9 if self._gate_state[EXPIRED] == self._ticket else None
 
     @contextmanager
-    def poisoned_allocations(self) -> Iterator[None]:
-        """A block from CuPy's pool may still hold another variant's right answer."""
-        allocate = cupy.cuda.get_allocator()
+    def watched_allocations(self, peaks: list[int]) -> Iterator[None]:
+        """Poison what the block allocates, since a pooled block may hold another variant's right answer.
+
+        Adds to `peaks` the most that it held at once, in CuPy's pool and PyTorch's.
+        """
+        allocate, torch = cupy.cuda.get_allocator(), torch_cuda()
+        before = most = self._pool.used_bytes()
+        if torch:
+            torch.reset_peak_memory_stats()
+            torch_before = torch.memory_allocated()
 
         def allocate_poisoned(size: int) -> Any:
+            nonlocal most
             pointer = allocate(size)
+            most = max(most, self._pool.used_bytes())
             if size:
                 pointer.memset_async(POISON, size)
+                # The block may be written next from another stream.
+                cupy.cuda.get_current_stream().synchronize()
             return pointer
 
         with cupy.cuda.using_allocator(allocate_poisoned):
             yield
+        peaks.append(most - before + (torch.max_memory_allocated() - torch_before if torch else 0))
+
+
+@cache
+def card_of_device(device: int) -> Card:
+    with cupy.cuda.Device(device):
+        return Card()

@@ -10,6 +10,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
+from warpboard.bench import refuse_unknown
 from warpboard.errors import InputError
 from warpboard.params import Params, params_key
 from warpboard.suite import Benchmark, Extension, Suite
@@ -60,7 +61,7 @@ def _from_file(path: Path) -> list[Benchmark]:
             found |= {(item.name, name): benchmark for name, benchmark in item.benchmarks.items()}
         elif isinstance(item, Extension):
             offered = _installed(item.suite).benchmarks
-            _refuse_unknown("benchmark", [item.benchmark], offered)
+            refuse_unknown("benchmark", [item.benchmark], offered)
             extended = found.get((item.suite, item.benchmark), offered[item.benchmark])
             found[item.suite, item.benchmark] = replace(
                 extended, extensions=(*extended.extensions, item.declare)
@@ -74,13 +75,6 @@ def load_benchmarks(target: str) -> list[Benchmark]:
     return (
         _from_file(Path(target)) if target.endswith(".py") else list(_installed(target).benchmarks.values())
     )
-
-
-def _refuse_unknown(kind: str, asked: Iterable[str], known: Iterable[str]) -> None:
-    if unknown := sorted(set(asked) - set(known)):
-        raise InputError(
-            f"no {kind} is named {unknown[0]!r}; known: {', '.join(sorted(set(known))) or 'none'}"
-        )
 
 
 def _steps_of(cases: Iterable[tuple[Any, ...]], steps: list[Step]) -> list[Step]:
@@ -98,10 +92,10 @@ def _steps_of(cases: Iterable[tuple[Any, ...]], steps: list[Step]) -> list[Step]
 def plan(request: Request) -> list[Step]:
     targets = dict.fromkeys(request.targets or installed_suites())
     found = [(target, benchmark) for target in targets for benchmark in load_benchmarks(target)]
-    _refuse_unknown("benchmark", request.benchmarks, [benchmark.name for _, benchmark in found])
+    refuse_unknown("benchmark", request.benchmarks, [benchmark.name for _, benchmark in found])
     chosen = [pair for pair in found if not request.benchmarks or pair[1].name in request.benchmarks]
     known = [name for _, benchmark in chosen for name in benchmark.param_names]
-    _refuse_unknown("param", [name for names in request.overrides for name in names], known)
+    refuse_unknown("param", [name for names in request.overrides for name in names], known)
     steps = [
         Step(target, benchmark, params)
         for target, benchmark in chosen

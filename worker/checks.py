@@ -1,19 +1,17 @@
-"""Checks a variant's output, outside the clock and on poisoned buffers."""
+"""Judges a variant's output against what its benchmark expects."""
 
 import math
-import sys
-from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from warpboard.bench import Call, Expectation
+from warpboard.bench import Expectation
 from warpboard.document import Check
 
-POISON = 0xFF  # NaN in every float type, -1 in signed integers
+from .poison import is_cupy, is_tensor
 
 
-class WrongOutput(Exception):
+class WrongOutput(AssertionError):
     def __init__(self, reason: str, error: float | None = None, tolerance: float | None = None) -> None:
         super().__init__(reason)
         self.check = Check(
@@ -21,38 +19,13 @@ class WrongOutput(Exception):
         )
 
 
-def _is_tensor(value: Any) -> bool:
-    return "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor)
-
-
-def _is_cupy(value: Any) -> bool:
-    return "cupy" in sys.modules and isinstance(value, sys.modules["cupy"].ndarray)
-
-
-def _arrays_in(output: Any) -> Iterator[Any]:
-    if isinstance(output, tuple | list):
-        for part in output:
-            yield from _arrays_in(part)
-    elif _is_tensor(output):
-        yield output.detach()
-    elif _is_cupy(output) or (isinstance(output, np.ndarray) and output.flags.writeable):
-        yield output
-
-
-def _poison(array: Any) -> None:
-    if _is_tensor(array):
-        array.fill_(math.nan if array.is_floating_point() else 127)
-    elif array.dtype.kind == "b":
-        array[...] = ~array
-    elif array.dtype.kind in "iufc":
-        array[...] = np.full(array.dtype.itemsize, POISON, np.uint8).view(array.dtype)[0]
-
-
 def to_host(value: Any) -> Any:
-    if _is_tensor(value):
+    if is_tensor(value):
         tensor = value.detach().cpu()
-        return (tensor.double() if tensor.is_floating_point() else tensor).numpy()
-    return value.get() if _is_cupy(value) else np.asarray(value)
+        return (
+            tensor.float() if tensor.is_floating_point() and tensor.element_size() < 4 else tensor
+        ).numpy()
+    return value.get() if is_cupy(value) else np.asarray(value)
 
 
 def compare(output: Any, reference: Any, rtol: float, atol: float) -> float:
@@ -85,7 +58,7 @@ def compare(output: Any, reference: Any, rtol: float, atol: float) -> float:
     return error
 
 
-def _judge(output: Any, expectation: Expectation, arguments: tuple[Any, ...]) -> Check:
+def judge(output: Any, expectation: Expectation, arguments: tuple[Any, ...]) -> Check:
     rtol = expectation.rtol
     if not callable(expectation.reference):
         return Check(error=compare(output, expectation.reference, rtol, expectation.atol), tolerance=rtol)
@@ -104,26 +77,3 @@ def _judge(output: Any, expectation: Expectation, arguments: tuple[Any, ...]) ->
     if not abs(error_found) <= rtol:
         raise WrongOutput(f"the error is {error_found:.3g}, above {rtol:.3g}", error_found, rtol)
     return Check(error=error_found, tolerance=rtol)
-
-
-def checked_call(
-    call: Call, expectation: Expectation, earlier: Any, arguments: tuple[Any, ...], sync: Callable[[], None]
-) -> Check:
-    """Poison the arrays that an earlier call returned, call again, and judge the output.
-
-    A variant that returns its own input would spoil it for the others, so the arrays are restored afterwards.
-    """
-    arrays = list(_arrays_in(earlier))
-    saved = [array.clone() if _is_tensor(array) else array.copy() for array in arrays]
-    for array in arrays:
-        _poison(array)
-    if call.reset:
-        call.reset()
-    sync()
-    try:
-        output = call.run(*arguments)
-        sync()
-        return _judge(output, expectation, arguments)
-    finally:
-        for array, original in zip(arrays, saved, strict=True):
-            array[...] = original

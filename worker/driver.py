@@ -57,6 +57,11 @@ def describe(index: int) -> tuple[Gpu, str] | None:
     return gpu, _text("cuDeviceGetPCIBusId", device)
 
 
+def has_context() -> bool:
+    """Whether some library has started CUDA in this thread."""
+    return bool(_library() and _answer(ctypes.c_void_p, "cuCtxGetCurrent"))
+
+
 class AllStreams:
     """Events that stand for every stream of the current context, even those that only a library knows."""
 

@@ -1,9 +1,13 @@
 """What a measuring process tells its supervisor."""
 
+import signal
 from dataclasses import dataclass
 from typing import Any
 
 from warpboard.document import Device, Result
+
+#: Each ends a run in good order. A terminal or a scheduler sends them to both processes.
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 
 
 @dataclass
@@ -13,6 +17,7 @@ class Ready:
     #: A label for each step.
     steps: list[str]
     why_no_gpu: str | None
+    pci_bus_id: str | None
 
 
 @dataclass

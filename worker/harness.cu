@@ -7,14 +7,21 @@ __device__ __forceinline__ unsigned long long nanoseconds() {
   return now;
 }
 
+// In pinned host memory.
+struct Gate {
+  unsigned long long opened, expired, waited;
+};
+
 // Holds the stream until the host has queued the whole call, which keeps Python's launch gaps out of the
 // time. A call that synchronises would wait for ever, so the gate gives up and reports its ticket.
-extern "C" __global__ void warpboard_gate(volatile unsigned* opened_and_expired, unsigned ticket,
+extern "C" __global__ void warpboard_gate(volatile Gate* gate, unsigned long long ticket,
                                           unsigned long long patience) {
   const unsigned long long start = nanoseconds();
-  while (opened_and_expired[0] < ticket) {
-    if (nanoseconds() - start > patience) {
-      opened_and_expired[1] = ticket;
+  while (gate->opened < ticket) {
+    const unsigned long long waited = nanoseconds() - start;
+    if (waited > patience) {
+      gate->expired = ticket;
+      gate->waited = waited;
       return;
     }
   }

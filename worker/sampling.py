@@ -1,4 +1,4 @@
-"""How many samples to take, and in which order."""
+"""How many samples to take of a call."""
 
 import math
 import time
@@ -11,23 +11,33 @@ from warpboard.summary import quantile
 from .timers import Batch, Timer
 
 WARM_UP_SECONDS = 0.005
-BATCH_SECONDS = 0.003
+TURN_SECONDS = 0.003
 LARGEST_BATCH = 16
 ENOUGH_SAMPLES = 20
 FEWEST_SAMPLES = 3
-MOST_SAMPLES = 1000
-MEDIAN_PRECISION = 0.005
-SECONDS_PER_SERIES = {"quick": 0.1, "full": 0.5}
+# A call so slow that it overruns its budget this many times over is not repeated.
+LONGEST_OVERRUN = 10
 
 
-def median_is_known(samples: Sequence[float], resolution: float) -> bool:
+@dataclass(frozen=True)
+class Budget:
+    """Where sampling stops even though the median is still in doubt."""
+
+    seconds: float
+    samples: int
+
+
+BUDGETS = {"quick": Budget(0.1, 150), "full": Budget(0.5, 1000)}
+
+
+def median_is_known(samples: Sequence[float], precision: float, resolution: float) -> bool:
     """Whether the 95% interval of the median, from order statistics, is narrow enough."""
     if len(samples) < ENOUGH_SAMPLES:
         return False
     ordered = sorted(samples)
     reach = 0.98 / math.sqrt(len(ordered))
     half_width = (quantile(ordered, 0.5 + reach) - quantile(ordered, 0.5 - reach)) / 2
-    return half_width <= max(MEDIAN_PRECISION * quantile(ordered, 0.5), resolution)
+    return half_width <= max(precision * quantile(ordered, 0.5), resolution)
 
 
 @dataclass
@@ -36,37 +46,48 @@ class Series:
 
     call: Call
     timer: Timer
-    budget: float
+    budget: Budget
     #: The arguments of every sample, where their number is fixed.
     fixed: Batch | None = None
     samples: list[float] = field(default_factory=list)
-    _spent: float = 0.0
     _batch_size: int = 1
 
-    def warm_up(self, seconds_per_call: float) -> None:
-        """A call that outlasts the whole budget is warm from being checked."""
-        if seconds_per_call > self.budget:
+    def __post_init__(self) -> None:
+        self._spent = sum(self.samples)
+
+    def warm_up(self) -> None:
+        if self.samples:
             return
         arguments = self.fixed[0] if self.fixed else ()
-        start, calls = time.perf_counter(), 0
-        while time.perf_counter() - start < WARM_UP_SECONDS or not calls:
-            self.timer.sample(self.call, [arguments] * self._batch_size)
-            calls += self._batch_size
-            pace = (time.perf_counter() - start) / calls
-            self._batch_size = max(1, min(LARGEST_BATCH, int(BATCH_SECONDS / pace)))
+        start, calls, elapsed = time.perf_counter(), 0, 0.0
+        while elapsed < WARM_UP_SECONDS:
+            taken = self.timer.sample(self.call, [arguments] * self._batch_size)
+            calls, elapsed = calls + len(taken), time.perf_counter() - start
+            self._batch_size = max(1, min(LARGEST_BATCH, int(TURN_SECONDS * calls / elapsed)))
+        # So long a call warms itself up, and is too dear to throw away.
+        if calls == 1 and taken[0] > self.budget.seconds:
+            self.samples, self._spent = taken, elapsed
 
     def take_turn(self) -> None:
         taken = len(self.samples)
-        batch = self.fixed[taken : taken + self._batch_size] if self.fixed else [()] * self._batch_size
+        batch = (self.fixed or [()] * self.budget.samples)[taken : taken + self._batch_size]
         start = time.perf_counter()
         self.samples += self.timer.sample(self.call, batch)
         self._spent += time.perf_counter() - start
 
     @property
-    def stop_reason(self) -> str | None:
+    def exhausted(self) -> bool:
+        """Whether it may take no more samples."""
         if self.fixed:
-            return "count" if len(self.samples) >= len(self.fixed) else None
-        if median_is_known(self.samples, self.timer.resolution):
+            return len(self.samples) >= len(self.fixed)
+        allowed = self.budget.seconds * (1 if len(self.samples) >= FEWEST_SAMPLES else LONGEST_OVERRUN)
+        return self._spent >= allowed or len(self.samples) >= self.budget.samples
+
+    @property
+    def stop_reason(self) -> str | None:
+        """None while it needs more samples."""
+        if self.fixed:
+            return "count" if self.exhausted else None
+        if median_is_known(self.samples, self.timer.precision, self.timer.resolution):
             return "precision"
-        out_of_time = self._spent >= self.budget and len(self.samples) >= FEWEST_SAMPLES
-        return "budget" if out_of_time or len(self.samples) >= MOST_SAMPLES else None
+        return "budget" if self.exhausted else None

@@ -1,62 +1,97 @@
 """`warpboard run` as a person sees it: a progress bar, a table and an exit code."""
 
-import signal
-from typing import Any
+from contextlib import closing, suppress
+from dataclasses import replace
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
+from warpboard.bench import refuse_unknown
 from warpboard.delivery import Delivery
-from warpboard.document import Source
+from warpboard.document import Run
 from warpboard.errors import InputError
+from warpboard.parts import load
 from warpboard.result_table import print_results
 
+from .journal import Order
 from .request import Request
+from .resumable import ResumableRun
 from .supervisor import Supervisor
 
-INTERRUPTED = 130
 PIPED_WIDTH = 160
+SIGNAL_EXIT_BASE = 128
 
 
-def _measure(supervisor: Supervisor, console: Console) -> None:
-    columns = (
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeElapsedColumn(),
-        TextColumn("{task.description}", markup=False),
-    )
-    with Progress(*columns, console=console, transient=True, refresh_per_second=4) as progress:
-        task = progress.add_task("", total=len(supervisor.steps))
-        for index, _ in supervisor.measure():
-            progress.update(task, completed=index, description=supervisor.steps[index])
-
-
-def run(request: Request, source: Source | None, tags: dict[str, Any] | None, delivery: Delivery) -> int:
+def _console() -> Console:
     console = Console(stderr=True, markup=False, highlight=False)
     if not console.is_terminal:
         console.width = PIPED_WIDTH
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    stopped: BaseException | None = None
-    with Supervisor(request) as supervisor:
-        if supervisor.why_no_gpu:
-            console.print(f"No GPU ({supervisor.why_no_gpu}): measuring the CPU variants only.")
-        try:
-            _measure(supervisor, console)
-        except (KeyboardInterrupt, InputError) as reason:
-            stopped = reason
-    if supervisor.results:
-        document = supervisor.document(source, tags)
-        print_results(document, console)
-        delivery.deliver([document])
-    if isinstance(stopped, InputError):
-        raise stopped
-    if stopped:
-        console.print(f"Stopped early, with {len(supervisor.results)} results kept.")
-        return INTERRUPTED
-    if supervisor.variants_seen and (unknown := set(request.variants) - supervisor.variants_seen):
-        raise InputError(
-            f"no variant is named {min(unknown)!r}; known: {', '.join(sorted(supervisor.variants_seen))}"
-        )
-    if not supervisor.results:
+    return console
+
+
+def _exit_code(run: Run, order: Order) -> int:
+    return int(any(result.status in ("wrong", "failed") for result in run.results))
+
+
+def dry_run(request: Request) -> int:
+    with Supervisor(replace(request, dry_run=True)) as supervisor:
+        for _, result in supervisor.measure():
+            if result:
+                without_gpu = supervisor.why_no_gpu and result.device != "cpu"
+                problem = f"{result.status}: {result.message}" if result.message else without_gpu and "no GPU"
+                print(f"{result.label}  ({problem})" if problem else result.label)
+    refuse_unknown("variant", request.variants, supervisor.variants_seen)
+    return int(any(result.status == "failed" for result in supervisor.results))
+
+
+def _measure(local: ResumableRun, console: Console) -> None:
+    label = TextColumn("{task.description}", markup=False)
+    columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), label)
+    supervisor = local.supervisor
+    bar = Progress(*columns, console=console, transient=True, refresh_per_second=4)
+    with bar, closing(local.measure()) as steps:
+        task = bar.add_task("starting", total=None)
+        for index in steps:
+            bar.update(
+                task, total=len(supervisor.steps), completed=index, description=supervisor.steps[index]
+            )
+    if supervisor.why_no_gpu:
+        console.print(f"No GPU ({supervisor.why_no_gpu}): CPU variants only. See `warpboard doctor`.")
+
+
+def run(order: Order, resume: bool, show_commands: bool) -> int:
+    console, local = _console(), ResumableRun(order, resume)
+    supervisor, order = local.supervisor, local.order
+    refusal: InputError | None = None
+    try:
+        _measure(local, console)
+    except InputError as error:
+        if not supervisor.results:
+            raise
+        refusal = error
+    document = supervisor.document(order.source, order.tags)
+    if document.results:
+        # The terminal may be gone, as after a hang-up, and the results must still arrive.
+        with suppress(OSError):
+            print_results(document, console, show_commands)
+        local.deliver(document)
+    if refusal:
+        raise refusal
+    if local.stopped_by:
+        if document.results:
+            console.print(f"Stopped with {len(document.results)} results kept. Go on: warpboard run --resume")
+        return SIGNAL_EXIT_BASE + local.stopped_by
+    if supervisor.variants_seen and not resume:
+        refuse_unknown("variant", order.request.variants, supervisor.variants_seen)
+    if not document.results:
         raise InputError("nothing was measured: none of the chosen variants runs on this machine")
-    return int(any(result.status in ("wrong", "failed") for result in supervisor.results))
+    return _exit_code(document, order)
+
+
+def run_on_slurm(order: Order, shards: int, sbatch: list[str], show_commands: bool) -> int:
+    delivery = Delivery(order.out, order.server)
+    slurm = load("worker.slurm")
+    document, complete = slurm.measure_on_slurm(order.request, shards, sbatch, order.source, order.tags)
+    print_results(document, _console(), show_commands)
+    delivery.deliver([document])
+    return _exit_code(document, order) if complete else 1

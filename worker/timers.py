@@ -1,11 +1,15 @@
 """Three clocks for a call: the host's, CUDA events, and CUPTI's activity records."""
 
+import math
+import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Protocol
 
 from warpboard.bench import Call
 from warpboard.errors import InputError
+from warpboard.summary import median
 
 if TYPE_CHECKING:
     from .card import Card
@@ -14,38 +18,47 @@ if TYPE_CHECKING:
 Batch = Sequence[tuple[Any, ...]]
 
 GATE_PATIENCE = 1.0
+# The second is for a host that stalled, which also outlasts a gate.
+PROBE_PATIENCES = (0.002, 0.02)
+SHORTEST_KERNEL = 4e-7
+WALL_CLOCK_SLACK = 3e-5
 CUPTI_BUFFER_BYTES = 2**20
+CUPTI_SELF_TEST_SECONDS = 2e-4
+
+
+class NeedsWallClock(Exception):
+    """A device timer cannot time this call, for the reason given."""
+
+
+SYNCHRONISES, NO_DEVICE_WORK, OTHER_STREAM = "synchronises", "no-device-work", "other-stream"
 
 
 class Timer(Protocol):
     name: str
-    #: Differences below this many seconds mean nothing.
+    #: The share of a median, and the seconds, below which a difference means nothing.
+    precision: float
     resolution: float
 
     def sample(self, call: Call, batch: Batch) -> list[float]: ...
-
-
-def _set_up(call: Call, card: "Card | None", cold: bool) -> None:
-    if call.reset:
-        call.reset()
-    if card and cold:
-        card.evict_cache()
 
 
 class WallTimer:
     """From the call to the end of its device work, if there is a card."""
 
     name = "wall"
-    resolution = 1e-7
+    precision, resolution = 0.01, 1e-7
 
     def __init__(self, card: "Card | None" = None, cold: bool = False) -> None:
-        self._card, self._cold = card, cold
+        self._evict: Callable[[], None] = card.evict_cache if card and cold else lambda: None
         self._wait: Callable[[], None] = card.synchronize if card else lambda: None
 
     def sample(self, call: Call, batch: Batch) -> list[float]:
         seconds = []
         for arguments in batch:
-            _set_up(call, self._card, self._cold)
+            if call.reset:
+                call.reset()
+                self._wait()
+            self._evict()
             self._wait()
             start = time.perf_counter()
             output = call.run(*arguments)
@@ -55,66 +68,144 @@ class WallTimer:
         return seconds
 
 
-class EventTimer:
-    """Events around a gated call. They add about 2 µs."""
+class GatedTimer:
+    """Queues a whole call behind a gate kernel, so that the device never waits for Python."""
 
-    name = "events"
-    resolution = 3.2e-8
+    name: str
+    precision, resolution = 0.005, 3.2e-8
 
     def __init__(self, card: "Card", cold: bool) -> None:
         self._card, self._cold = card, cold
 
-    def sample(self, call: Call, batch: Batch) -> list[float]:
+    def sample(self, call: Call, batch: Batch, patience: float = GATE_PATIENCE) -> list[float]:
+        raise NotImplementedError
+
+    def fitted(self, call: Call, arguments: tuple[Any, ...], launch_seconds: float) -> "GatedTimer":
+        """The timer for a call that takes `launch_seconds` to return. Raises NeedsWallClock if none."""
+        brief, longer = (2 * launch_seconds + patience for patience in PROBE_PATIENCES)
+        try:
+            self.sample(call, [arguments], brief)
+        except NeedsWallClock:
+            if launch_seconds > PROBE_PATIENCES[-1]:
+                raise
+            self.sample(call, [arguments], longer)
+        return self
+
+    @contextmanager
+    def _gated(self, call: Call, patience: float) -> Iterator[None]:
+        card = self._card
+        if call.reset:
+            call.reset()
+            card.synchronize()
+        if self._cold:
+            card.evict_cache()
+        with card.gate(patience):
+            yield
+        card.synchronize()
+        if card.gate_expired_after:
+            raise NeedsWallClock(SYNCHRONISES)
+
+
+class EventTimer(GatedTimer):
+    """Events around a gated call. They add about 2 µs, and more where they must follow every stream."""
+
+    name = "events"
+
+    def __init__(self, card: "Card", cold: bool, joined: bool = False) -> None:
         from cupy import cuda
 
-        pairs = [(cuda.Event(), cuda.Event()) for _ in batch]
-        for arguments, (start, end) in zip(batch, pairs, strict=True):
-            _set_up(call, self._card, self._cold)
-            with self._card.gate(GATE_PATIENCE):
-                start.record()
+        super().__init__(card, cold)
+        self._joined = joined
+        self._start, self._end, self._elapsed_ms = cuda.Event(), cuda.Event(), cuda.get_elapsed_time
+        self._joining = EventTimer(card, cold, joined=True) if card.all_streams and not joined else None
+        self._empty = median(self.sample(Call(lambda: None), [()] * 7))
+
+    def sample(self, call: Call, batch: Batch, patience: float = GATE_PATIENCE) -> list[float]:
+        seconds = []
+        for arguments in batch:
+            with self._gated(call, patience):
+                self._start.record()
                 call.run(*arguments)
-                end.record()
-        self._card.synchronize()
-        return [cuda.get_elapsed_time(start, end) / 1e3 for start, end in pairs]
+                if self._joined:
+                    self._card.join_streams()
+                self._end.record()
+            seconds.append(self._elapsed_ms(self._start, self._end) / 1e3)
+        return seconds
+
+    def _net(self, call: Call, batch: Batch) -> float:
+        return median(self.sample(call, batch)) - self._empty
+
+    def fitted(self, call: Call, arguments: tuple[Any, ...], launch_seconds: float) -> GatedTimer:
+        """Events see one stream. Where a wider clock sees more, the call has work on another."""
+        super().fitted(call, arguments, launch_seconds)
+        batch = [arguments] * 3
+        seen = self._net(call, batch)
+        if self._joining:
+            whole = self._joining._net(call, batch)
+            if max(seen, whole) < SHORTEST_KERNEL:
+                raise NeedsWallClock(NO_DEVICE_WORK)
+            escapes = seen < SHORTEST_KERNEL or whole > 1.02 * seen + self._empty
+            return self._joining if escapes else self
+        wall = min(WallTimer(self._card, self._cold).sample(call, batch))
+        if seen < SHORTEST_KERNEL or wall > 1.1 * (seen + launch_seconds) + WALL_CLOCK_SLACK:
+            raise NeedsWallClock(OTHER_STREAM)
+        return self
 
 
-class CuptiTimer:
+class CuptiTimer(GatedTimer):
     """The first start to the last end of a gated call's kernels, copies and fills."""
 
     name = "cupti"
-    resolution = 3.2e-8
 
     def __init__(self, card: "Card", cold: bool) -> None:
         from cupti import cupti
 
-        self._card, self._cold, self._cupti = card, cold, cupti
-        self._records: list[tuple[int, int, str]] = []
+        super().__init__(card, cold)
+        self._cupti = cupti
         kinds = cupti.ActivityKind
         self._kinds = (kinds.CONCURRENT_KERNEL, kinds.MEMCPY, kinds.MEMSET)
-        cupti.activity_register_callbacks(lambda: (CUPTI_BUFFER_BYTES, 0), self._collect)
-        self.sample(Call(card.evict_cache), [()])
+        if "torch" in sys.modules and sys.modules["torch"].autograd._profiler_enabled():
+            raise RuntimeError("PyTorch's profiler is using it")
+        self._test_clock()
 
-    def _collect(self, activities: Sequence[Any]) -> None:
-        self._records += [(record.start, record.end, getattr(record, "name", "")) for record in activities]
+    def _test_clock(self) -> None:
+        """Another profiler may take the records, or leave them in units of its own."""
+        with self._recording() as records, self._card.gate(CUPTI_SELF_TEST_SECONDS):
+            self._card.synchronize()
+        recorded = sum(end - start for start, end, name in records if name == "warpboard_gate") / 1e9
+        if not math.isclose(recorded, self._card.gate_expired_after or 0, rel_tol=0.1):
+            raise RuntimeError("a profiler is using it, or has changed its clock")
 
-    def sample(self, call: Call, batch: Batch) -> list[float]:
-        self._records = []
+    @contextmanager
+    def _recording(self) -> Iterator[list[tuple[int, int, str]]]:
+        """Only for a batch at a time: tracing slows launches, which the wall clock would count."""
+        records: list[tuple[int, int, str]] = []
+        self._cupti.activity_register_callbacks(
+            lambda: (CUPTI_BUFFER_BYTES, 0),
+            lambda found: records.extend((one.start, one.end, getattr(one, "name", "")) for one in found),
+        )
+        self._card.synchronize()
         for kind in self._kinds:
             self._cupti.activity_enable(kind)
         try:
-            for arguments in batch:
-                _set_up(call, self._card, self._cold)
-                with self._card.gate(GATE_PATIENCE):
-                    call.run(*arguments)
-                    self._card.mark_end()
+            yield records
             self._card.synchronize()
         finally:
             self._cupti.activity_flush_all(1)
             for kind in self._kinds:
                 self._cupti.activity_disable(kind)
-        seconds = spans_between_marks(self._records)
+
+    def sample(self, call: Call, batch: Batch, patience: float = GATE_PATIENCE) -> list[float]:
+        with self._recording() as records:
+            for arguments in batch:
+                with self._gated(call, patience):
+                    call.run(*arguments)
+                self._card.mark_end()
+                if call.reset:
+                    self._card.synchronize()
+        seconds = spans_between_marks(records)
         if len(seconds) != len(batch):
-            raise RuntimeError(f"CUPTI saw device work in {len(seconds)} of {len(batch)} calls")
+            raise NeedsWallClock(NO_DEVICE_WORK)
         return seconds
 
 
@@ -132,9 +223,10 @@ def spans_between_marks(records: Sequence[tuple[int, int, str]]) -> list[float]:
     return seconds
 
 
-def device_timer(card: "Card", name: str, cold: bool) -> Timer:
+def device_timer(card: "Card", name: str, cold: bool) -> GatedTimer | None:
+    """None if the wall clock is asked for."""
     if name == "wall":
-        return WallTimer(card, cold)
+        return None
     if name != "events":
         try:
             return CuptiTimer(card, cold)

@@ -1,11 +1,13 @@
 """`warpboard run`."""
 
+import re
 from enum import Enum
 from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
 from .. import options
+from ..errors import InputError
 from ..params import parse_overrides
 from ..parts import load
 
@@ -29,6 +31,14 @@ class Cache(str, Enum):
     hot = "hot"
 
 
+def _parse_clocks(text: str | None) -> tuple[int, int | None] | None:
+    if text is None:
+        return None
+    if not (clocks := re.fullmatch(r" *([1-9][0-9]{0,4}) *(?:, *([1-9][0-9]{0,4}) *)?", text)):
+        raise InputError(f"cannot read --lock-clocks {text!r}: write the MHz as 1410 or 1410,1593")
+    return int(clocks[1]), int(clocks[2]) if clocks[2] else None
+
+
 @commands.command()
 def run(
     targets: Annotated[
@@ -44,7 +54,26 @@ def run(
     cache: Annotated[Cache, Option(help="The state of the L2 cache before each call.")] = Cache.cold,
     iterations: Annotated[int | None, Option(min=1, help="Take exactly this many samples.")] = None,
     timeout: Annotated[float, Option(min=0.1, help="Seconds before a silent variant counts as hung.")] = 300,
-    gpu: Annotated[int, Option(min=0, help="Which card to use.")] = 0,
+    gpu: Annotated[
+        int,
+        Option(min=0, help="Which card, counted in CUDA_VISIBLE_DEVICES if set, else as nvidia-smi does."),
+    ] = 0,
+    energy: Annotated[bool, Option("--energy", help="Add joules per call. Takes 0.6 s a case.")] = False,
+    lock_clocks: Annotated[
+        str | None,
+        Option(metavar="GRAPHICS[,MEMORY]", help="Hold these clocks, in MHz, for the run. Needs root."),
+    ] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="List the cases and measure none.")] = False,
+    resume: Annotated[bool, Option("--resume", help="Go on with this folder's last unfinished run.")] = False,
+    show_commands: Annotated[
+        bool, Option("--show-commands", help="Print the command that reproduces each result.")
+    ] = False,
+    slurm: Annotated[bool, Option("--slurm", help="Measure in Slurm jobs, and merge their results.")] = False,
+    shards: Annotated[int, Option(min=1, help="With --slurm, the number of jobs.")] = 4,
+    sbatch: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=VALUE", help="With --slurm, an sbatch option. May be repeated."),
+    ] = None,
     machine: options.Machine = None,
     commit: options.Commit = None,
     branch: options.Branch = None,
@@ -53,9 +82,13 @@ def run(
     server: options.Server = None,
 ) -> None:
     """Measure suites, print a table and submit the run."""
-    from ..delivery import Delivery
     from ..source import find_source
 
+    if slurm and resume:
+        raise InputError("--resume goes on with a run of this machine, and not with one on Slurm")
+    if sbatch and not slurm:
+        raise InputError("--sbatch needs --slurm")
+    terminal = load("worker.terminal")
     request = load("worker.request").Request(
         targets=tuple(targets or ()),
         preset=preset.value,
@@ -68,8 +101,18 @@ def run(
         timeout=timeout,
         gpu=gpu,
         machine=machine,
+        energy=energy,
+        clocks=_parse_clocks(lock_clocks),
     )
-    delivery = Delivery(out, server)
-    raise Exit(
-        load("worker.terminal").run(request, find_source(commit, branch), options.parse_tags(tag), delivery)
+    if dry_run:
+        raise Exit(terminal.dry_run(request))
+    order = load("worker.journal").Order(
+        request=request,
+        source=find_source(commit, branch),
+        tags=options.parse_tags(tag),
+        out=out,
+        server=server,
     )
+    if slurm:
+        raise Exit(terminal.run_on_slurm(order, shards, sbatch or [], show_commands))
+    raise Exit(terminal.run(order, resume, show_commands))
