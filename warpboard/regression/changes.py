@@ -13,6 +13,7 @@ from .noise import Floats, neighbour_noise, split_gains, without_spikes
 
 SHORTEST_LEVEL = 2
 SHORTEST_SERIES = 5
+CHANCE_OF_A_STREAK = 0.05
 DEPTH = 500
 
 
@@ -40,11 +41,19 @@ def _restless(scaled: Floats) -> NDArray[np.bool_]:
     return restless
 
 
-def _search(scaled: Floats) -> list[int]:
+def _shortest_level(spikes: int, length: int) -> int:
+    """Where outliers are common, some come in a row by chance, and a level must outlast those."""
+    if not spikes:
+        return SHORTEST_LEVEL
+    needed = math.ceil(math.log(CHANCE_OF_A_STREAK / length) / math.log(spikes / length))
+    return max(min(needed, length // 4), SHORTEST_LEVEL)
+
+
+def _search(scaled: Floats, shortest: int) -> list[int]:
     from ruptures import KernelCPD
 
     # Centred, because the linear kernel works on sums of squares.
-    detector = KernelCPD(kernel="linear", min_size=SHORTEST_LEVEL).fit(scaled - scaled.mean())
+    detector = KernelCPD(kernel="linear", min_size=shortest).fit(scaled - scaled.mean())
     return [int(end) for end in detector.predict(pen=_penalty(len(scaled)))[:-1]]
 
 
@@ -83,12 +92,14 @@ def find_changes(
     if logs.shape[1] >= SHORTEST_SERIES:
         noise = neighbour_noise(logs)
         calm = without_spikes(logs, noise, SHORTEST_LEVEL)
-        scaled = calm / noise[:, None]
-        wide_enough = calm.max(1) - calm.min(1) > thresholds
-        if wide_enough.any():
-            found |= {
-                row: _search(scaled[row]) for row in np.flatnonzero(wide_enough & _restless(scaled)).tolist()
-            }
+        restless = calm.max(1) - calm.min(1) > thresholds
+        if restless.any():
+            restless &= _restless(calm / noise[:, None])
+        for row in np.flatnonzero(restless).tolist():
+            shortest = _shortest_level(int(np.count_nonzero(calm[row] != logs[row])), logs.shape[1])
+            if shortest > SHORTEST_LEVEL:
+                calm[row] = without_spikes(logs[row, None], noise[row, None], shortest)[0]
+            found[row] = _search(calm[row] / noise[row], shortest)
     changes = {}
     for row, starts in found.items():
         kept = [start for start in acknowledged[row] if start > 0]
