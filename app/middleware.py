@@ -1,7 +1,12 @@
 """What applies to every request and answer."""
 
+import logging
+import time
+
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from warpboard import logs
 
 # Plotly writes its own style elements, and makes images from data and blob addresses.
 CONTENT_SECURITY_POLICY = (
@@ -15,6 +20,20 @@ _HEADERS = [
 ]
 
 
+def _log_answer(scope: Scope, status: int, seconds: float) -> None:
+    """Without the query, where a sign-in link has its code."""
+    holder = scope.get("state", {}).get("holder")
+    logs.event(
+        "request",
+        logging.ERROR if status >= 500 else logging.INFO,
+        method=scope["method"],
+        path=scope["path"],
+        status=status,
+        ms=round(seconds * 1e3, 1),
+        caller=holder and holder.name,
+    )
+
+
 class Safeguards:
     """Adds the security headers, and refuses NUL in an address, which PostgreSQL could not be asked about."""
 
@@ -22,9 +41,12 @@ class Safeguards:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        start = time.perf_counter()
+
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message.get("headers", ()), *_HEADERS]
+                _log_answer(scope, message["status"], time.perf_counter() - start)
             await send(message)
 
         has_nul = scope["type"] == "http" and ("\0" in scope["path"] or b"%00" in scope["query_string"])

@@ -3,16 +3,21 @@
 import json
 import os
 import shutil
+import site
+import socket
 import subprocess
 import sys
 import tempfile
+import time
 import uuid
+import venv
 from pathlib import Path
 
 import httpx
 import pytest
 
 ROOT = Path(__file__).parent.parent
+LONG_TESTS = bool(os.environ.get("WARPBOARD_LONG_TESTS"))
 ADMIN_TOKEN = "admin-token-for-tests"
 WARPBOARD = (sys.executable, "-m", "warpboard")
 
@@ -117,3 +122,33 @@ class Postgres:
     def __exit__(self, *_):
         self.control("stop", "immediate")
         shutil.rmtree(self.folder)
+
+
+def wait_for(condition, seconds=120):
+    """The first true value of `condition()`."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.1)
+    return value
+
+
+def scaled(quick, long):
+    """A size for a stress test: the long one when WARPBOARD_LONG_TESTS is set."""
+    return long if LONG_TESTS else quick
+
+
+def borrowing_environment(folder):
+    """A new virtual environment that sees this one's dependencies, and its site-packages folder.
+
+    A plain path in a .pth file does not run the editable install's own .pth file.
+    """
+    venv.create(folder, symlinks=True)
+    (packages,) = folder.glob("lib/python*/site-packages")
+    (packages / "borrowed.pth").write_text(site.getsitepackages()[0])
+    return packages
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]

@@ -1,14 +1,12 @@
 """An installed Warpboard does the main job with no checkout in sight."""
 
 import shutil
-import site
 import subprocess
 import sys
-import venv
 
 import pytest
 
-from tests.support import ROOT, Server, warpboard
+from tests.support import ROOT, Server, borrowing_environment, warpboard
 
 
 def run(*command, **options):
@@ -34,11 +32,7 @@ def repository(tmp_path):
 @pytest.mark.parametrize("way", ["wheel", "git"])
 def test_the_main_job_runs_from_an_install(way, repository, tmp_path, home):
     environment = tmp_path / "environment"
-    venv.create(environment, symlinks=True)
-    python = environment / "bin/python"
-    packages = run(python, "-c", "import site; print(site.getsitepackages()[0])").strip()
-    # Borrows the dependencies. A plain path does not run the editable install's own .pth file.
-    (environment / packages / "borrowed.pth").write_text(site.getsitepackages()[0])
+    packages, python = borrowing_environment(environment), environment / "bin/python"
     source = f"git+file://{repository}"
     if way == "wheel":
         run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, repository)
@@ -55,7 +49,7 @@ def test_the_main_job_runs_from_an_install(way, repository, tmp_path, home):
         cwd=tmp_path,
     )
     shutil.rmtree(repository)
-    installed = environment / packages / "warpboard"
+    installed = packages / "warpboard"
     for folder in ("app", "frontend", "kernels", "migrations", "worker"):
         wanted = {path.relative_to(ROOT) for path in (ROOT / folder).rglob("*.*") if path.suffix != ".pyc"}
         assert [path for path in wanted if not (installed / path).exists()] == []

@@ -1,15 +1,21 @@
 """The HTTP client that commands and workers use."""
 
 import os
+import random
+import time
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import httpx
 
 from . import home
-from .document import Run, describe_errors
+from .document import describe_errors
 from .errors import InputError
 
 TIMEOUT = httpx.Timeout(120, connect=5)
+PATIENCE_SECONDS = 4.0
+LONGEST_PAUSE_SECONDS = 30.0
 
 
 class ServerError(InputError):
@@ -19,31 +25,67 @@ class ServerError(InputError):
         super().__init__(message)
         self.status = status
 
+    @property
+    def passing(self) -> bool:
+        """Whether the same request may succeed later."""
+        return self.status in (None, 429, 502, 503, 504)
+
+
+def pauses() -> Iterator[float]:
+    """Doubling waits, with jitter so that a fleet does not return all at once."""
+    pause = 0.2
+    while True:
+        yield pause * random.uniform(0.5, 1)
+        pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
+
+
+def _given_token() -> str | None:
+    token = os.environ.get("WARPBOARD_TOKEN")
+    if not token and (file := os.environ.get("WARPBOARD_TOKEN_FILE")):
+        try:
+            token = Path(file).read_text(encoding="utf-8", errors="replace")
+        except OSError as error:
+            raise InputError(f"WARPBOARD_TOKEN_FILE: {error}") from None
+    if token and not (token.isascii() and token.strip().isprintable()):
+        raise InputError("WARPBOARD_TOKEN holds characters that no token has")
+    return token and token.strip()
+
 
 class Client:
-    def __init__(self, server: str | None = None, token: str | None = None) -> None:
+    def __init__(self, server: str | None = None) -> None:
         local = home.local_servers()
         server = server or os.environ.get("WARPBOARD_SERVER") or next(iter(local), None)
         if not server:
             raise ServerError("no server is running here: start `warpboard serve`, or give --server URL")
         self.url = (server if "://" in server else f"http://{server}").rstrip("/")
-        token = token or os.environ.get("WARPBOARD_TOKEN")
+        token = _given_token()
         if not token and (numeric := self.url.replace("://localhost:", "://127.0.0.1:")) in local:
             self.url, token = numeric, home.saved_admin_token()
-        if token and not (token.isascii() and token.strip().isprintable()):
-            raise InputError("WARPBOARD_TOKEN holds characters that no token has")
-        headers = {"Authorization": f"Bearer {token.strip()}"} if token else {}
         try:
             self._http = httpx.Client(
                 base_url=f"{self.url}/api/v1",
-                headers=headers,
+                headers={"Authorization": f"Bearer {token}"} if token else {},
                 timeout=TIMEOUT,
                 trust_env=self.url not in local,
             )
         except httpx.InvalidURL as error:
             raise InputError(f"{server!r} is not a server address: {error}") from None
 
-    def request(self, method: str, path: str, **options: Any) -> httpx.Response:
+    def request(
+        self, method: str, path: str, *, patience: float = PATIENCE_SECONDS, **options: Any
+    ) -> httpx.Response:
+        """Try again for `patience` seconds while the server is away. Give 0 where a repeat would do harm."""
+        deadline, waits = time.monotonic() + patience, pauses()
+        while True:
+            try:
+                return self._request_once(method, path, **options)
+            except ServerError as error:
+                pause = next(waits)
+                if not error.passing or time.monotonic() + pause > deadline:
+                    raise
+                time.sleep(pause)
+
+    def _request_once(self, method: str, path: str, **options: Any) -> httpx.Response:
         try:
             response = self._http.request(method, path, **options)
         except httpx.TransportError as error:
@@ -56,11 +98,6 @@ class Client:
     def get(self, path: str, **params: Any) -> Any:
         given = {name: value for name, value in params.items() if value is not None}
         return self.request("GET", path, params=given).json()
-
-    def submit(self, run: Run) -> str:
-        """Store a run, and return the address of its page."""
-        self.request("POST", "/runs", content=run.to_json(), headers={"Content-Type": "application/json"})
-        return f"{self.url}/runs/{run.id}"
 
 
 def _reason(response: httpx.Response) -> str:

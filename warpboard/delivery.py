@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import home
+from . import spool
 from .client import Client, ServerError
 from .document import Run
 from .errors import InputError
@@ -20,8 +20,7 @@ class Delivery:
 
     def deliver(self, runs: Sequence[Run]) -> None:
         if self._out is None:
-            for run in runs:
-                self._submit(run)
+            self._submit(runs)
             return
         lines = "".join(f"{run.to_json()}\n" for run in runs).encode()
         if self._out == "-":
@@ -29,11 +28,17 @@ class Delivery:
         else:
             Path(self._out).write_bytes(lines)
 
-    def _submit(self, run: Run) -> None:
+    def _submit(self, runs: Sequence[Run]) -> None:
+        """A server that is away loses nothing and is no error; one that refuses is."""
+        waiting = [spool.keep(run) for run in runs]
         try:
-            print(f"Charts: {Client(self._server).submit(run)}", file=sys.stderr)
+            client = Client(self._server)
+            for run, path in zip(runs, waiting, strict=True):
+                spool.send(client, path)
+                print(f"Charts: {client.url}/runs/{run.id}", file=sys.stderr)
         except ServerError as error:
-            kept = home.data_folder() / "spool" / f"{run.id}.json"
-            kept.parent.mkdir(exist_ok=True)
-            home.write_private(kept, run.to_json())
-            raise ServerError(f"{error}\nThe run is kept in {kept}", error.status) from None
+            kept = [f"Kept in {path}; `warpboard push` sends it." for path in waiting if path.exists()]
+            message = "\n".join([str(error), *kept])
+            if not error.passing:
+                raise ServerError(message, error.status) from None
+            print(f"Not submitted: {message}", file=sys.stderr)
