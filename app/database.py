@@ -24,6 +24,7 @@ class Lock(IntEnum):
 
     MIGRATE = 0x57420001
     DEVICES = 0x57420002
+    JOBS = 0x57420003
 
 
 def _resolve(url: str | None) -> sa.URL:

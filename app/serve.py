@@ -7,10 +7,11 @@ import sys
 import threading
 import webbrowser
 from contextlib import suppress
+from pathlib import Path
 
 import uvicorn
 
-from warpboard import home
+from warpboard import home, logs
 from warpboard.errors import InputError
 
 from .access import tokens
@@ -60,10 +61,15 @@ def serve(
     default_branch: str | None,
     measure: bool,
     open_browser: bool,
+    worker_token_file: Path | None,
+    log_requests: bool,
 ) -> None:
+    logs.configure(verbose=log_requests)
     database = Database(db)
     database.migrate()
     admin = tokens.ensure_admin(database)
+    if worker_token_file:
+        tokens.ensure_worker_token(database, worker_token_file)
     if default_branch:
         with database.write() as connection:
             set_default_branch(connection, default_branch)
@@ -71,8 +77,8 @@ def serve(
         from .examples import load_examples
 
         load_examples(database)
-    # No access log: a sign-in link's code is in its address.
-    config = uvicorn.Config(create_app(database, public), log_level="warning", access_log=False)
+    # Not uvicorn's access log: a sign-in link's code is in its address.
+    config = uvicorn.Config(create_app(database, public), log_config=None, access_log=False)
     listener, url = _listen(host, port)
     # uvicorn raises the signal again once it has stopped, which must not skip the cleaning up.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

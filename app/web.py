@@ -4,8 +4,11 @@ from collections import defaultdict
 from typing import Annotated, Any
 
 import orjson
-from fastapi import Depends, Query, Request, Response
+from fastapi import Depends, Path, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
 
+from warpboard.document import Run
 from warpboard.limits import MAX_BODY_BYTES, MAX_PAGE_SIZE
 from warpboard.params import Value, parse_value
 
@@ -59,6 +62,14 @@ Db = Annotated[Database, Depends(_database)]
 Body = Annotated[bytes, Depends(_body)]
 Selected = Annotated[Selection, Depends(_selection)]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)]
+RowId = Annotated[int, Path(ge=1, lt=2**31)]
+
+
+def parse_run_body(body: bytes) -> Run:
+    try:
+        return Run.model_validate_json(body)
+    except ValidationError as error:
+        raise RequestValidationError(error.errors(include_input=False)) from None
 
 
 def json_response(content: Any, status: int = 200) -> Response:

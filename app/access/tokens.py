@@ -4,7 +4,8 @@ import hashlib
 import os
 import secrets
 from dataclasses import dataclass
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
@@ -84,6 +85,20 @@ def revoke(connection: sa.Connection, token_id: int) -> None:
     )
 
 
+def list_api_tokens(connection: sa.Connection) -> list[dict[str, Any]]:
+    rows = connection.execute(sa.select(tokens).where(tokens.c.kind == "api").order_by(tokens.c.id))
+    return [
+        {
+            "id": row.id,
+            "name": row.name,
+            "scope": row.scope,
+            "created_at": clock.to_iso(row.created_at),
+            "revoked_at": row.revoked_at and clock.to_iso(row.revoked_at),
+        }
+        for row in rows
+    ]
+
+
 def use_up(connection: sa.Connection, secret: str, kind: Kind) -> Holder | None:
     """Delete a link or a browser's cookie, and say whose it was."""
     delete = tokens.delete().where(_valid(secret, kind))
@@ -115,3 +130,11 @@ def ensure_admin(database: Database) -> Holder:
     if secret != saved:
         home.write_private(home.admin_token_file(), f"{secret}\n")
     return holder
+
+
+def ensure_worker_token(database: Database, file: Path) -> None:
+    """Keep a valid `submit` token in a file that workers share."""
+    saved = file.read_text(encoding="utf-8").strip() if file.exists() else ""
+    with database.write() as connection:
+        if not find_holder(connection, saved, "api"):
+            home.write_private(file, issue(connection, "api", "workers", "submit") + "\n")

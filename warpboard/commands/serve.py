@@ -1,5 +1,6 @@
 """`warpboard serve` and `warpboard login`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option, Typer
@@ -22,6 +23,12 @@ def serve(
     ] = None,
     measure: Annotated[bool, Option("--measure", help="Then measure the quick preset here.")] = False,
     open_browser: Annotated[bool, Option("--open", help="Open the sign-in link in a browser.")] = False,
+    worker_token_file: Annotated[
+        Path | None, Option(dir_okay=False, help="Keep a token for workers in this file.")
+    ] = None,
+    log_requests: Annotated[
+        bool, Option("--log-requests", help="Log each request, not only errors.")
+    ] = False,
 ) -> None:
     """Migrate the database and serve the dashboard and the API."""
     load("app.serve").serve(
@@ -33,6 +40,8 @@ def serve(
         default_branch=default_branch,
         measure=measure,
         open_browser=open_browser,
+        worker_token_file=worker_token_file,
+        log_requests=log_requests,
     )
 
 

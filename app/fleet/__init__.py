@@ -1,0 +1,1 @@
+"""Workers, and the queue from which they take jobs."""
