@@ -13,7 +13,10 @@ from fastapi import Response
 from warpboard.params import format_value, value_key
 from warpboard.units import format_number, format_quantity, format_ratio, format_share
 
-Kind = Literal["text", "prose", "code", "badge", "variant", "moment", "number", "quantity", "ratio", "share"]
+Kind = Literal[
+    "text", "prose", "code", "command", "badge", "variant", "moment", "number", "quantity", "ratio", "share"
+]
+Format = Literal["json", "csv"]
 Row = dict[str, Any]
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 
@@ -28,8 +31,8 @@ class Column:
     unit: str = ""
     link: str | None = None
     heat: str | None = None
-    #: False leaves it to exports.
     shown: bool = True
+    exported: bool = True
 
     @property
     def numeric(self) -> bool:
@@ -98,8 +101,9 @@ def _cell(value: Any) -> Any:
 def to_csv(table: Table) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(_cell(f"{c.key} ({c.unit})" if c.unit else c.key) for c in table.columns)
-    writer.writerows([_cell(row.get(column.key)) for column in table.columns] for row in table.rows)
+    columns = [column for column in table.columns if column.exported]
+    writer.writerow(_cell(f"{c.key} ({c.unit})" if c.unit else c.key) for c in columns)
+    writer.writerows([_cell(row.get(column.key)) for column in columns] for row in table.rows)
     return text.getvalue()
 
 

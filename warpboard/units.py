@@ -30,6 +30,8 @@ def rates(result: Mapping[str, Any]) -> dict[str, float]:
 
 def scale_for(value: float, unit: str) -> tuple[float, str]:
     """The divisor and prefixed unit that suit `value`."""
+    if unit not in ("s", "J", "B", "W", *RATE_UNITS.values()):
+        return 1.0, unit
     steps = _SMALL if unit in ("s", "J") else _LARGE
     divisor, prefix = next((step for step in steps if abs(value) >= step[0] * 0.9995), steps[-1])
     return divisor, prefix + unit
@@ -43,7 +45,7 @@ def format_quantity(value: float | None, unit: str) -> str:
     if value is None:
         return ""
     divisor, scaled_unit = scale_for(value, unit)
-    return f"{three_digits(value / divisor)} {scaled_unit}"
+    return f"{three_digits(value / divisor)} {scaled_unit}".rstrip()
 
 
 def format_number(value: float) -> str:

@@ -1,28 +1,36 @@
-"""The list of runs, and one run."""
+"""The list of runs, one run, and one result."""
 
 from fastapi import APIRouter, Request, Response
 
-from warpboard.baseline import baseline_speedups
-
 from ..rendering import render
 from ..store import runs
-from ..store.points import list_benchmarks
+from ..views.result import result_view
+from ..views.runs import run_view
+from ..views.scope import Library
+from ..views.view import Choices
 from ..web import Db
 
 router = APIRouter()
 
+PAGE_LENGTH = 50
 
-@router.get("/")
+
 @router.get("/runs")
-def runs_page(request: Request, database: Db, cursor: str | None = None) -> Response:
+def runs_page(request: Request, database: Db, cursor: str | None = None, q: str = "") -> Response:
     with database.read() as connection:
-        page, benchmarks = runs.list_runs(connection, 50, cursor), list_benchmarks(connection)
-    return render(request, "runs.html", page=page, benchmarks=benchmarks)
+        page = runs.list_runs(connection, PAGE_LENGTH, cursor, q)
+    return render(request, "runs.html", runs=page["items"], following=page["next"], cursor=cursor, search=q)
 
 
 @router.get("/runs/{run_id}")
 def run_page(request: Request, database: Db, run_id: str) -> Response:
     with database.read() as connection:
-        (run,) = runs.describe_runs(connection, [runs.find_run(connection, run_id)])
-        results = runs.run_document(connection, run_id)["results"]
-    return render(request, "run.html", run=run, rows=zip(results, baseline_speedups(results), strict=True))
+        found = run_view(Library(connection), run_id, Choices(request.query_params.multi_items()))
+    return render(request, "run.html", **found)
+
+
+@router.get("/runs/{run_id}/results/{position}")
+def result_page(request: Request, database: Db, run_id: str, position: int) -> Response:
+    with database.read() as connection:
+        found = result_view(Library(connection), run_id, position)
+    return render(request, "result.html", **found)

@@ -78,8 +78,14 @@ def find_points(
         if limit and len(rows) > limit:
             break
     page, following = cut(rows, limit or len(rows), _key)
-    stored = blocks.read_places(connection, [(row.run_id, row.position) for row in page])
-    return [_point(row, stored[row.run_id, row.position], devices[row.device_id]) for row in page], following
+    return _points(connection, page, devices), following
+
+
+def _points(
+    connection: sa.Connection, rows: Sequence[sa.Row[Any]], devices: dict[int, dict[str, Any]]
+) -> list[Point]:
+    stored = blocks.read_places(connection, [(row.run_id, row.position) for row in rows])
+    return [_point(row, stored[row.run_id, row.position], devices[row.device_id]) for row in rows]
 
 
 def _point(row: sa.Row[Any], result: blocks.ResultData, device: dict[str, Any]) -> Point:
@@ -105,11 +111,19 @@ def _point(row: sa.Row[Any], result: blocks.ResultData, device: dict[str, Any]) 
     }
 
 
-def list_benchmarks(connection: sa.Connection) -> list[dict[str, Any]]:
-    """Every benchmark that has a result."""
-    measured = sa.exists().where(latest.c.case_id == cases.c.id)
-    names = (cases.c.suite, cases.c.benchmark)
-    query = sa.select(*names, sa.func.count().label("cases")).where(measured).group_by(*names)
-    return sorted(
-        (row._asdict() for row in connection.execute(query)), key=lambda row: (row["suite"], row["benchmark"])
+def run_points(
+    connection: sa.Connection, run: sa.Row[Any], *where: sa.ColumnElement[bool], limit: int | None = None
+) -> list[Point]:
+    """One run's results in its own order. `where` may ask about `results` and `cases`."""
+    query = (
+        sa.select(
+            results, run_devices.c.device_id, run_devices.c.machine, sa.literal(PREFERRED).label("standing")
+        )
+        .add_columns(*runs.c["public_id", "at", "commit", "branch", "provisional"])
+        .join_from(results, runs, runs.c.id == results.c.run_id)
+        .join(run_devices, run_devices.c.id == results.c.run_device_id)
+        .join(cases, cases.c.id == results.c.case_id)
+        .where(results.c.run_id == run.id, *where)
     )
+    rows = connection.execute(query.order_by(results.c.position).limit(limit)).all()
+    return _points(connection, rows, Selection().find_devices(connection))

@@ -9,11 +9,13 @@ import sqlalchemy as sa
 from .. import clock
 from ..database import in_lists, upsert
 from ..errors import Gone, NotFound
-from ..tables.runs import deleted_runs, results, run_devices, runs
+from ..tables.runs import cases, deleted_runs, results, run_devices, runs
 from ..tables.runs import latest as latest_table
 from . import blocks, latest
+from .annotations import read_annotations
 from .devices import list_devices
 from .paging import cut, read_cursor
+from .search import matching
 
 
 def find_run(connection: sa.Connection, public_id: str) -> sa.Row[Any]:
@@ -28,13 +30,16 @@ def describe_runs(connection: sa.Connection, rows: Sequence[sa.Row[Any]]) -> lis
     """Each run without its results, and with its devices as the server knows them."""
     known = {device["id"]: device for device in list_devices(connection)}
     devices: defaultdict[int, dict[str, Any]] = defaultdict(dict)
+    annotations: dict[int, dict[str, Any]] = {}
     for some in in_lists([row.id for row in rows]):
+        annotations |= read_annotations(connection, some)
         entries = sa.select(run_devices).where(run_devices.c.run_id.in_(some)).order_by(run_devices.c.id)
         for entry in connection.execute(entries):
             devices[entry.run_id][entry.label] = known[entry.device_id] | {"machine": entry.machine}
     return [
         row.header
         | row.summary
+        | annotations[row.id]
         | {
             "at": clock.to_iso(row.at),
             "received_at": clock.to_iso(row.received_at),
@@ -46,9 +51,13 @@ def describe_runs(connection: sa.Connection, rows: Sequence[sa.Row[Any]]) -> lis
     ]
 
 
-def list_runs(connection: sa.Connection, limit: int, cursor: str | None = None) -> dict[str, Any]:
+def list_runs(
+    connection: sa.Connection, limit: int, cursor: str | None = None, search: str = ""
+) -> dict[str, Any]:
     """Newest first."""
-    query = sa.select(runs).order_by(runs.c.at.desc(), runs.c.id.desc()).limit(limit + 1)
+    query = (
+        sa.select(runs).where(*matching(search)).order_by(runs.c.at.desc(), runs.c.id.desc()).limit(limit + 1)
+    )
     if cursor:
         query = query.where(
             sa.tuple_(runs.c.at, runs.c.id) < sa.tuple_(*map(sa.literal, read_cursor(cursor, 2)))
@@ -82,3 +91,11 @@ def delete_examples(connection: sa.Connection) -> int:
     for public_id in examples:
         delete_run(connection, public_id)
     return len(examples)
+
+
+def benchmarks_of(connection: sa.Connection, run_id: int) -> list[tuple[str, str]]:
+    """A run's suites and benchmarks, in its own order."""
+    names = (cases.c.suite, cases.c.benchmark)
+    query = sa.select(*names).join_from(results, cases, cases.c.id == results.c.case_id)
+    query = query.where(results.c.run_id == run_id).group_by(*names).order_by(sa.func.min(results.c.position))
+    return list(connection.execute(query).tuples())

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from warpboard.params import Value, contains
+from warpboard.params import Value, value_key
 
 from ..tables.runs import cases
 from .devices import list_devices, matches_device
@@ -33,13 +33,18 @@ class Selection:
             (cases.c.variant, self.variants),
         )
         query = sa.select(cases).where(*(column.in_(names) for column, names in named if names))
-        return {
-            row.id: row for row in connection.execute(query.order_by(cases.c.id)) if self._admits(row.params)
-        }
+        rows = connection.execute(query.order_by(cases.c.id))
+        return {row.id: row for row in rows if self.admits_case(row.variant, row.params)}
 
-    def _admits(self, params: Mapping[str, Value]) -> bool:
-        return all(
-            any(contains(params, {name: value}) for value in values) for name, values in self.params.items()
+    def admits_benchmark(self, suite: str, benchmark: str) -> bool:
+        return suite in (self.suites or [suite]) and benchmark in (self.benchmarks or [benchmark])
+
+    def admits(self, name: str, value: Value) -> bool:
+        return value_key(value) in map(value_key, self.params[name])
+
+    def admits_case(self, variant: str, params: Mapping[str, Value]) -> bool:
+        return (not self.variants or variant in self.variants) and all(
+            name in params and self.admits(name, params[name]) for name in self.params
         )
 
     def find_devices(self, connection: sa.Connection) -> dict[int, dict[str, Any]]:

@@ -1,50 +1,214 @@
-"""A benchmark against size."""
+"""Which kernel wins at which size?"""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from html import escape
-from typing import Any
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from warpboard.params import format_params, value_key
-from warpboard.units import RATE_UNITS, scale_for
+from warpboard.params import params_key
+from warpboard.units import format_ratio
 
 from ..store.points import Point
+from .axes import Axis, constant_params, find_axes, grouped, settings_of, show_params, without
+from .charts import Chart, label
+from .lines import MOST_LINES, SYMBOLS, Plot, describe, split_lines
+from .measures import BASELINE, CEILING, ERROR, RATES, Measure, find_measures
+from .ranking import by_conditions, contests, mean_ratio
+from .results_table import results_table
+from .scope import Scope
+from .view import Note, Stat, View, counted, joined, listed
+
+_SCALES = {"": "Auto", "log": "Log", "linear": "Linear"}
+_TRADE_OFF = "error-speed"
 
 
-def size_axis(points: Sequence[Point]) -> list[str]:
-    """The numeric param with the most values, and those that vary together with it."""
-    names = dict.fromkeys(name for point in points for name in point["params"])
-    columns = {name: [point["params"].get(name) for point in points] for name in names}
-    numeric = [name for name in names if any(type(value) in (int, float) for value in columns[name])]
-    widest = max(numeric or names, key=lambda name: len(set(columns[name])), default=None)
-    return [name for name in names if widest and columns[name] == columns[widest]]
+@dataclass
+class Facets:
+    """Splits points into charts. `by` is `params`, `device`, `variant`, `none` or `param.NAME`."""
 
+    scope: Scope
+    plot: Plot
+    settings: Collection[str]
+    by: str = "params"
 
-def explore(points: Sequence[Point], y: str) -> dict[str, Any]:
-    axis = size_axis(points)
-    kind = next((kind for point in points for kind in point["rates"]), None) if y == "rate" else None
-    lines = defaultdict(list)
-    for point in points:
-        value = point["rates"].get(kind) if kind else point["time"]
-        if value is not None and axis and axis[0] in point["params"]:
-            rest = format_params({name: item for name, item in point["params"].items() if name not in axis})
-            conditions = " ".join(point.get("conditions", {}).values())
-            lines[point["variant"], point["device"], rest, conditions].append(
-                (point["params"][axis[0]], value)
+    def charts(self, points: Sequence[Point]) -> Iterator[Chart]:
+        """Points that are not on the axis, such as odd shapes beside squares, get an axis of their own."""
+        plot = self.plot
+        while points:
+            yield from self._on_axis(plot, [point for point in points if plot.axis.holds(point)])
+            points = [point for point in points if not plot.axis.holds(point)]
+            shape = Axis(plot.axis.names, "shape")
+            fitting = [shape] if any(map(shape.holds, points)) else find_axes(points, self.settings)
+            plot = replace(plot, axis=next(iter(fitting), Axis()))
+
+    def _on_axis(self, plot: Plot, points: Sequence[Point]) -> Iterator[Chart]:
+        hidden = {*plot.axis.names, *self.settings}
+        constant = constant_params(points)
+
+        def facet(point: Point) -> str:
+            if self.by in ("device", "variant"):
+                return str(point["device_name" if self.by == "device" else "variant"])
+            own = without(point, {*hidden, *constant})
+            return show_params({k: v for k, v in own.items() if self.by in ("params", f"param.{k}")})
+
+        ordered = sorted(points, key=lambda point: params_key(without(point, hidden)))
+        for name, group in sorted(grouped(ordered, facet).items(), key=lambda item: -len(item[1])):
+            if all(plot.measure.read(point) is None and point["status"] == "ok" for point in group):
+                continue
+            swept = [s for s in sorted(self.settings) if s not in plot.axis.names and _sweeps(group, s)]
+            along = len(set(map(plot.axis.place, group))) > 1
+            title = plot.measure.title + (f" by {plot.axis.title}" if along else "")
+            devices = {point["device_name"] for point in group}
+            details = (
+                len(devices) == 1 and self.by != "device" and devices.pop(),
+                show_params(
+                    constant if along else constant | {k: group[0]["params"][k] for k in plot.axis.names}
+                ),
+                swept and f"at the best {listed(swept)}",
             )
-    values = [value for line in lines.values() for _, value in line]
-    divisor, unit = scale_for(max(values, default=1), RATE_UNITS[kind] if kind else "s")
-    varied = [index for index in range(4) if index < 2 or len({key[index] for key in lines}) > 1]
-    traces = []
-    for key, line in sorted(lines.items()):
-        line.sort(key=lambda pair: value_key(pair[0]))
-        name = escape(" · ".join(key[index] for index in varied if key[index]), quote=False)
-        xs, ys = [x for x, _ in line], [value / divisor for _, value in line]
-        traces.append({"type": "scatter", "mode": "lines+markers", "name": name, "x": xs, "y": ys})
-    wide = bool(values) and max(values) > 100 * min(values)
-    layout = {
-        "xaxis": {"title": {"text": escape(" = ".join(axis), quote=False)}, "type": "log"},
-        "yaxis": {"title": {"text": unit}, "type": "log" if wide else "linear", "rangemode": "tozero"},
-        "showlegend": True,
+            lines = split_lines(group, hidden, self.scope.library.colours)
+            yield plot.chart(f"{title}, {name}" if name else title, lines, joined(*details))
+
+
+def _sweeps(points: Sequence[Point], name: str) -> bool:
+    return len({point["params"][name] for point in points if name in point["params"]}) > 1
+
+
+def plot_of(scope: Scope, axis: Axis, measure: Measure) -> Plot:
+    def marks(points: Sequence[Point]) -> list[tuple[float, str]]:
+        if measure.unit == "%":
+            return [(1, "")]
+        named = {(point["device_id"], point["ceiling"]): point for point in points if point["ceiling_share"]}
+        several = len({point["device_id"] for point in points if point["device_kind"] != "cpu"}) > 1
+        return [
+            (ceiling.rate, f"{ceiling.name} ceiling" + f", {point['device_name']}" * several)
+            for key, point in named.items()
+            if measure is RATES[(ceiling := scope.library.ceilings[key]).kind]
+        ]
+
+    return Plot(axis, measure, marks=marks)
+
+
+def _error_against_speed(
+    scope: Scope, points: Sequence[Point], speed: Measure, hidden: Collection[str]
+) -> Chart:
+    plotted = [point for point in points if speed.read(point) and ERROR.read(point)]
+    divisor, x_axis = speed.axis([speed.read(point) or 0 for point in plotted])
+    _, y_axis = ERROR.axis([ERROR.read(point) or 0 for point in plotted], "log")
+    traces = [
+        {
+            "name": label(line.name),
+            "mode": "markers",
+            "x": [(speed.read(point) or 0) / divisor for point in line.points],
+            "y": [ERROR.read(point) for point in line.points],
+            "marker": {
+                "color": line.colour,
+                "size": 9,
+                "opacity": 0.85,
+                "symbol": SYMBOLS[line.style % len(SYMBOLS)],
+            },
+            "customdata": [point["path"] for point in line.points],
+            "hovertext": [describe(point, f"Error: {ERROR.read(point):.3g}") for point in line.points],
+            "hoverinfo": "text",
+        }
+        for line in split_lines(plotted, hidden, scope.library.colours)[:MOST_LINES]
+    ]
+    layout = {"xaxis": x_axis, "yaxis": y_axis, "showlegend": True}
+    return Chart("Error against speed", traces, layout, "A point for each case whose error is not zero")
+
+
+def _stats(scope: Scope, points: Sequence[Point], settings: Collection[str], main: Measure) -> Iterator[Stat]:
+    """Of the leading device alone, since a rank across devices would mix their conditions."""
+    device_id = int(next(iter(scope.device_options(points))))
+    own = next(iter(by_conditions(point for point in points if point["device_id"] == device_id).values()))
+    own = [point for point in own if not point.get("lower_precision")]
+    held = [contest for contest in contests(own, settings) if contest.margin is not None]
+    if held:
+        wins = Counter(point["variant"] for contest in held for point in contest.leaders)
+        variant, count = wins.most_common(1)[0]
+        detail = f"wins or ties {count} of {counted(len(held), 'case')}"
+        yield Stat(f"Fastest on {own[0]['device_name']}", variant, detail)
+        best = [point for contest in held for _, point in contest.ranked if point["speedup"]]
+        rivals = grouped(
+            (p for p in best if p["variant"] != p["baseline"]), lambda p: (p["variant"], p["baseline"])
+        )
+        means = {
+            names: mean_ratio([point["speedup"] for point in group]) or 0 for names, group in rivals.items()
+        }
+        if means:
+            names = max(means, key=lambda names: (wins[names[0]], means[names]))
+            detail = f"geometric mean of {counted(len(rivals[names]), 'case')}"
+            yield Stat(" against ".join(names), format_ratio(means[names]), detail)
+    for title, measure in (("Peak", main), ("Nearest to the ceiling", CEILING)):
+        if measure.time_power < 0 and (read := [(v, p) for p in own if (v := measure.read(p))]):
+            value, top = max(read, key=lambda pair: pair[0])
+            where = f"{top['variant']} {show_params(without(top, constant_params(own)))}"
+            yield Stat(title, measure.show(value), where)
+
+
+def status_stats(points: Sequence[Point]) -> Iterator[Stat]:
+    if troubled := [point for point in points if point["status"] != "ok"]:
+        counts = Counter(point["status"] for point in troubled)
+        summary = ", ".join(f"{count:,} {status}" for status, count in counts.items())
+        variants = listed((point["variant"] for point in troubled), 3)
+        yield Stat("Without a time", summary, variants, "bad" if counts.keys() - {"skipped"} else "")
+
+
+def _choose_baseline(scope: Scope, points: Sequence[Point]) -> Measure:
+    """Any variant can be the baseline, which is how imported results get one."""
+    declared = Counter(point["baseline"] for point in points if point["speedup"])
+    variants = {
+        name: name for name in (*dict(declared.most_common()), *sorted({p["variant"] for p in points}))
     }
-    return {"figure": {"data": traces, "layout": layout}, "points": points}
+    chosen = scope.choices.one("baseline", "Baseline", variants)
+    for point in points:
+        point["baseline"] = chosen
+    scope.library.enrich(points)
+    return replace(BASELINE, title=f"Speed as a share of {chosen}")
+
+
+def explore(scope: Scope) -> View:
+    choices, view = scope.choices, scope.view
+    if not scope.library.benchmarks:
+        return scope.nothing()
+    scope.pick_benchmark(scope.library.benchmarks)
+    everything = scope.load()
+    settings, measures = settings_of(everything), find_measures(everything)
+    main = next(iter(measures.values()))
+    options = {key: measure.title for key, measure in measures.items()}
+    if len({point["variant"] for point in everything}) > 1:
+        options["baseline"] = BASELINE.title
+    if "error" in options:
+        options[_TRADE_OFF] = "Error against speed"
+    y = choices.one("y", "Show", options)
+    measure = _choose_baseline(scope, everything) if y == "baseline" else measures.get(y, main)
+
+    first_filter = len(choices.controls)
+    points = scope.filter_cases(scope.filter_devices(everything))
+    if not points:
+        return scope.nothing()
+    filters, choices.controls[first_filter:] = choices.controls[first_filter:], []
+    axes = {axis.key: axis for axis in find_axes(points, settings)}
+    if y == _TRADE_OFF:
+        charts = iter([_error_against_speed(scope, points, main, {n for p in points for n in p["params"]})])
+    else:
+        plot = plot_of(scope, scope.pick_axis("x", "Against", list(axes.values())), measure)
+        splits = {"params": "Other params", "device": "Device", "variant": "Variant", "none": "Nothing"}
+        splits |= {
+            f"param.{key}": key
+            for key in axes
+            if key not in (*plot.axis.names, *settings) and len(axes[key].names) == 1
+        }
+        facets = Facets(scope, plot, settings, choices.one("facet", "Split by", splits))
+        plot.x_scale, plot.y_scale = (choices.one(f"{name}scale", f"{name} scale", _SCALES) for name in "xy")
+        charts = facets.charts(points)
+    choices.controls += filters
+
+    view.add_charts(charts)
+    if not view.charts:
+        view.notes.append(Note(f"None of these results has a value for “{measure.title}”."))
+    view.stats += [*_stats(scope, points, settings, main), *status_stats(points)]
+    ordered = sorted(
+        points, key=lambda p: (params_key(without(p, settings)), p["time"] is None, p["time"] or 0)
+    )
+    view.tables.append(results_table(ordered))
+    return scope.finish(points)

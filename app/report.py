@@ -1,0 +1,96 @@
+"""The dashboard's views as one HTML file that needs no server."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from markupsafe import Markup
+
+from warpboard.document import Run
+from warpboard.errors import InputError
+
+from . import clock
+from .database import Database
+from .pages.assets import PLOTLY_FILE
+from .rendering import FRONTEND, templates
+from .store.ingest import store_run
+from .store.points import find_points
+from .store.runs import describe_runs, find_run
+from .store.selection import Selection
+from .views.axes import grouped
+from .views.questions import QUESTIONS, answer
+from .views.scope import Library
+from .views.view import View
+
+MOST_BENCHMARKS, MOST_ROWS, MOST_RUNS = 100, 500, 50
+
+
+def _sections(
+    library: Library, selection: Selection, names: Sequence[tuple[str, str]]
+) -> Iterator[tuple[str, str, View]]:
+    """The views that have a chart of what was asked for, each with its name and subject."""
+    asked = [("devices", selection), ("roofline", selection)]
+    for suite, own in grouped(names, lambda name: name[0]).items():
+        asked.append(("scaling", replace(selection, suites=[suite], benchmarks=())))
+        for _, benchmark in own:
+            narrowed = replace(selection, suites=[suite], benchmarks=[benchmark])
+            asked += [(name, narrowed) for name in ("explore", "winners", "offload")]
+    for name, narrowed in asked:
+        view = answer(library, name, narrowed)
+        on_subject = (
+            view.subject == " / ".join((*narrowed.suites, *narrowed.benchmarks)) or narrowed is selection
+        )
+        if (
+            view.charts
+            and view.tables[0].rows
+            and on_subject
+            and (name != "winners" or len(view.colours) > 1)
+        ):
+            view.tables = [replace(table, page_length=MOST_ROWS) for table in view.tables]
+            yield name, view.subject or "All suites", view
+
+
+def write_report(library: Library, selection: Selection) -> str:
+    connection = library.connection
+    asked = [
+        item for item in library.benchmarks if selection.admits_benchmark(item["suite"], item["benchmark"])
+    ]
+    narrowed = (replace(selection, suites=[item["suite"]], benchmarks=[item["benchmark"]]) for item in asked)
+    firsts = [point for own in narrowed for point in find_points(connection, own, 1)[0]]
+    if not firsts:
+        raise InputError("no results match, so there is nothing to report")
+    if len(firsts) > MOST_BENCHMARKS:
+        raise InputError(
+            f"a report holds at most {MOST_BENCHMARKS} benchmarks, not {len(firsts)}: name a suite or a run"
+        )
+    sections = list(_sections(library, selection, [(point["suite"], point["benchmark"]) for point in firsts]))
+    run_ids = dict.fromkeys(
+        row["run_id"] for name, _, view in sections if name == "explore" for row in view.tables[0].rows
+    )
+    static = FRONTEND / "static"
+    return templates.get_template("report.html").render(
+        subjects=grouped(sections, lambda section: section[1]),
+        questions=QUESTIONS,
+        runs=describe_runs(
+            connection, [find_run(connection, run_id) for run_id in list(run_ids)[:MOST_RUNS]]
+        ),
+        written=clock.to_iso(clock.now()),
+        style=Markup((static / "style.css").read_text(encoding="utf-8")),
+        plotly=Markup(PLOTLY_FILE.read_text(encoding="utf-8")),
+        script=Markup((static / "chart.js").read_text(encoding="utf-8")),
+    )
+
+
+def report_on(runs: Sequence[Run], selection: Selection) -> str:
+    """A report of runs that no server holds."""
+    with TemporaryDirectory() as folder:
+        database = Database(str(Path(folder) / "report.db"))
+        try:
+            database.migrate()
+            for run in runs:
+                store_run(database, run)
+            with database.read() as connection:
+                return write_report(Library(connection), selection)
+        finally:
+            database.close()

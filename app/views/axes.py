@@ -1,0 +1,164 @@
+"""Which params can be an axis, from the shape of the points alone."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from warpboard.params import Params, Value, format_value, params_key, value_key
+from warpboard.units import format_size
+
+from ..store.points import Point
+
+#: Params that say how much of the machine a call gets, as people spell them.
+RESOURCE = re.compile(
+    r"(n|num)?_?(grid(_?(size|dim))?|blocks|block_?(size|dim)|threads|warps|streams|workers|cores|ranks|gpus)",
+    re.IGNORECASE,
+)
+_Key = TypeVar("_Key", bound=Hashable)
+_Item = TypeVar("_Item")
+
+
+def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, list[_Item]]:
+    groups: defaultdict[_Key, list[_Item]] = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)
+
+
+def is_number(value: object) -> bool:
+    return type(value) in (int, float)
+
+
+def show_value(value: Value) -> str:
+    return format_value(value) if isinstance(value, str | bool) else format_size(value)
+
+
+def show_params(params: Mapping[str, Value]) -> str:
+    """Equal neighbours are named together: `m=n=k=4096`."""
+    names = list(params)
+    return "".join(
+        f"{name}="
+        if following and is_number(params[name]) and value_key(params[following]) == value_key(params[name])
+        else f"{name}={show_value(params[name])} "
+        for name, following in zip(names, [*names[1:], ""], strict=False)
+    ).rstrip()
+
+
+def without(point: Point, names: Collection[str]) -> Params:
+    return {name: value for name, value in point["params"].items() if name not in names}
+
+
+def param_values(points: Iterable[Point]) -> dict[str, list[Value]]:
+    """Each param's distinct values, in order."""
+    found: defaultdict[str, set[tuple[int, Value]]] = defaultdict(set)
+    for point in points:
+        for name, value in point["params"].items():
+            found[name].add(value_key(value))
+    return {name: [value for _, value in sorted(keys)] for name, keys in found.items()}
+
+
+def constant_params(points: Sequence[Point]) -> Params:
+    return {
+        name: values[0]
+        for name, values in param_values(points).items()
+        if len(values) == 1 and all(name in point["params"] for point in points)
+    }
+
+
+def settings_of(points: Sequence[Point]) -> frozenset[str]:
+    """The params of one benchmark that tune a variant, and leave the problem as it is.
+
+    They name a resource, or only some variants of a run have them; and the work does not follow them.
+    """
+    names = {name for point in points for name in point["params"]}
+    found = set(filter(RESOURCE.fullmatch, names))
+    for run in grouped(points, lambda point: point["run_id"]).values():
+        by_variant = [
+            {name for point in group for name in point["params"]}
+            for group in grouped(run, lambda point: point["variant"]).values()
+        ]
+        found |= set.union(*by_variant) - set.intersection(*by_variant)
+
+    def keeps_work(name: str) -> bool:
+        measured = (point for point in points if point.get("work") and name in point["params"])
+        sweeps = grouped(measured, lambda p: (p["run_id"], p["variant"], params_key(without(p, [name]))))
+        return all(point["work"] == sweep[0]["work"] for sweep in sweeps.values() for point in sweep)
+
+    return frozenset(filter(keeps_work, found))
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Several names are `equal` (m = n = k), `tied` (each fixes the others) or a `shape` (any mix)."""
+
+    names: tuple[str, ...] = ()
+    kind: Literal["tied", "equal", "shape"] = "tied"
+
+    @property
+    def title(self) -> str:
+        if self.kind == "tied" and len(self.names) > 1:
+            return f"{self.names[0]} (with {', '.join(self.names[1:])})"
+        return (" = " if self.kind == "equal" else " × ").join(self.names)
+
+    @property
+    def key(self) -> str:
+        return "×".join(self.names) if self.kind == "shape" else ",".join(self.names)
+
+    def holds(self, point: Point) -> bool:
+        values = [point["params"].get(name) for name in self.names]
+        return None not in values and (self.kind != "equal" or len(set(values)) == 1)
+
+    def place(self, point: Point) -> tuple[tuple[int, Value], ...]:
+        """A key to sort and group by."""
+        names = self.names if self.kind == "shape" else self.names[:1]
+        return tuple(value_key(point["params"][name]) for name in names)
+
+    def number(self, point: Point) -> float | None:
+        value = point["params"][self.names[0]] if self.names and self.kind != "shape" else None
+        return value if is_number(value) else None
+
+    def tick(self, point: Point) -> str:
+        return "×".join(show_value(value) for _, value in self.place(point))
+
+
+def _together(points: Sequence[Point], names: Sequence[str]) -> list[Axis]:
+    """Numeric params as axes: those that fix each other form one."""
+    rows = {tuple(point["params"].get(name) for name in names) for point in points}
+    columns = dict(zip(names, zip(*rows, strict=True), strict=True))
+
+    def pattern(name: str) -> tuple[int, ...]:
+        seen: dict[object, int] = {None: -1}
+        return tuple(seen.setdefault(value, len(seen)) for value in columns[name])
+
+    return [
+        Axis(tuple(tied), "equal" if len(tied) > 1 and len({columns[n] for n in tied}) == 1 else "tied")
+        for tied in grouped(names, pattern).values()
+    ]
+
+
+def _shapes(points: Sequence[Point], sizes: Sequence[Axis], values: Mapping[str, list[Value]]) -> list[Axis]:
+    """Sizes that were picked as shapes, and not swept as a grid, make poor axes one by one."""
+    names = tuple(name for name in values if any(name in axis.names for axis in sizes))
+    shape = Axis(names, "shape")
+    places = {shape.place(point) for point in points if shape.holds(point)}
+    if len(sizes) < 2 or 2 * len(places) > math.prod(len(values[axis.names[0]]) for axis in sizes):
+        return []
+    diagonal = sum(len(set(place)) == 1 for place in places)
+    return [Axis(names, "equal")] * (diagonal > 1) + [shape] * (diagonal > 1 or len(places) <= 12)
+
+
+def find_axes(points: Sequence[Point], settings: Collection[str] = ()) -> list[Axis]:
+    """The axes that vary, the most telling first."""
+    values = {name: found for name, found in param_values(points).items() if len(found) > 1}
+    numeric = [name for name, found in values.items() if all(map(is_number, found))]
+    sizes = _together(points, [name for name in numeric if name not in settings])
+    others = [Axis((name,)) for name in values if name not in numeric or name in settings]
+
+    def appeal(axis: Axis) -> tuple[bool, bool, int]:
+        count = len(values[axis.names[0]])
+        return (axis in sizes and count > 3, axis.names[0] in numeric, count)
+
+    return _shapes(points, sizes, values) + sorted(sizes + others, key=appeal, reverse=True)

@@ -1,0 +1,279 @@
+"""A measure of points along an axis: lines where the axis is a number, else bars."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from warpboard.params import params_key
+from warpboard.units import format_main_rate, format_quantity, format_ratio
+
+from ..store.points import Point
+from .axes import Axis, constant_params, grouped, show_params, without
+from .charts import Chart, Trace, category_axis, hover, label, row_axis, rule, translucent
+from .colours import BAD, NEUTRAL
+from .measures import Measure
+from .ranking import conditions_of
+from .view import joined
+
+MOST_LINES = 40
+DASHES = ("solid", "dot", "dash", "dashdot", "longdash")
+SYMBOLS = ("circle", "diamond", "square", "triangle-up", "star", "pentagon", "triangle-down")
+_PATTERNS = ("", "/", ".", "x", "-")
+_MARKS = {"wrong": ("x", BAD), "failed": ("octagon-open", BAD), "skipped": ("circle-open", NEUTRAL)}
+
+
+@dataclass
+class Line:
+    """`style` tells apart lines of one colour."""
+
+    name: str
+    colour: str
+    points: list[Point]
+    style: int = 0
+
+
+def source_of(point: Point) -> str:
+    marks = (point["branch"], (point["commit"] or "")[:8], point["provisional"] and "(dirty or detached)")
+    return " ".join(filter(None, marks))
+
+
+def describe(point: Point, *more: str) -> str:
+    """A point's hover text."""
+    figures = joined(format_quantity(point["time"], "s"), format_main_rate(point))
+    against = point["speedup"] and point["variant"] != point["baseline"]
+    return hover(
+        f"{point['variant']} on {point['device_name']}",
+        f"{point['benchmark']} {show_params(point['params'])}",
+        figures if point["status"] == "ok" else f"{point['status']}: {point.get('message', '')}",
+        *more,
+        against and f"{format_ratio(point['speedup'])} the speed of {point['baseline']}",
+        conditions_of(point),
+        source_of(point),
+        ", ".join(point.get("flags", ())),
+    )
+
+
+def split_lines(points: Sequence[Point], hidden: Collection[str], colours: Mapping[str, str]) -> list[Line]:
+    """A line for each variant, device, conditions, and params that are not `hidden`."""
+    groups = grouped(
+        points, lambda p: (p["variant"], p["device_id"], conditions_of(p), params_key(without(p, hidden)))
+    )
+    hidden = {*hidden, *constant_params(points)}
+    devices = sorted(
+        grouped(points, lambda point: point["device_id"]).values(),
+        key=lambda group: (group[0]["device_kind"] == "cpu", -len(group)),
+    )
+    device_order = {group[0]["device_id"]: index for index, group in enumerate(devices)}
+    conditions = {group[0]["device_id"]: set(map(conditions_of, group)) for group in devices}
+    lines = []
+    styles: dict[str, set[int]] = {}
+    for key in sorted(groups, key=lambda key: (device_order[key[1]], groups[key][0]["position"])):
+        variant, device_id, condition, _ = key
+        first = groups[key][0]
+        parts = (
+            variant + " (lower precision)" * bool(first.get("lower_precision")),
+            show_params(without(first, hidden)),
+            len(devices) > 1 and first["device_name"],
+            len(conditions[device_id]) > 1 and condition,
+        )
+        used = styles.setdefault(colours[variant], set())
+        style = max(device_order[device_id], max(used, default=-1) + 1)
+        used.add(style)
+        lines.append(Line(joined(*parts), colours[variant], groups[key], style))
+    return lines
+
+
+def _cycled(options: Sequence[str], index: int) -> str:
+    return options[index % len(options)]
+
+
+@dataclass
+class Plot:
+    """Where a line has several points at one place, as over a setting, the fastest is drawn."""
+
+    axis: Axis
+    measure: Measure
+    x_scale: str = ""
+    y_scale: str = ""
+    #: What the measure is compared with, as values and captions.
+    marks: Callable[[Sequence[Point]], list[tuple[float, str]]] = field(default=lambda _: [])
+
+    def chart(self, title: str, lines: Sequence[Line], subtitle: str = "") -> Chart:
+        if len(lines) > MOST_LINES:
+            subtitle = f"The first {MOST_LINES} of {len(lines):,} lines. {subtitle}"
+        lines = lines[:MOST_LINES]
+        points = [point for line in lines for point in line.points]
+        places = dict(sorted(grouped(points, self.axis.place).items()))
+        drawn = [(line, best) for line in lines if (best := self._fastest(line))]
+        values = [value for _, best in drawn for _, value in best]
+        bars = len(places) == 1 or any(self.axis.number(point) is None for point in points)
+        divisor, value_axis = self.measure.axis(
+            values, self.y_scale or ("linear" if len(places) == 1 else "")
+        )
+        if len(places) == 1:
+            return self._ranking(Chart(title, [], {"xaxis": value_axis}, subtitle), lines, divisor)
+        if bars:
+            index = {place: number for number, place in enumerate(places)}
+            x_axis = category_axis([self.axis.tick(group[0]) for group in places.values()])
+            position: Callable[[Point], Any] = lambda point: index[self.axis.place(point)]  # noqa: E731
+        else:
+            x_axis, position = self._number_axis([group[0] for group in places.values()]), self.axis.number
+        traces = [
+            trace
+            for number, (line, best) in enumerate(drawn)
+            for trace in self._traces(
+                line, best, [position(point) for point, _ in best], divisor, bars, number
+            )
+        ]
+        layout = {
+            "xaxis": x_axis | {"title": {"text": label(self.axis.title)}},
+            "yaxis": value_axis,
+            "showlegend": True,
+            "bargroupgap": 0.08,
+            "shapes": [
+                rule("y", value / divisor, text)
+                for value, text in self.marks(points)
+                if values and min(values) / 2 <= value <= max(values) * 2
+            ],
+        }
+        if troubles := list(_troubles(points, position)):
+            layout["yaxis2"] = {"overlaying": "y", "range": [0, 1], "visible": False, "fixedrange": True}
+        return Chart(title, traces + troubles, layout, subtitle)
+
+    def _fastest(self, line: Line) -> list[tuple[Point, float]]:
+        read = [(point, value) for point in line.points if (value := self.measure.read(point)) is not None]
+        places = grouped(read, lambda pair: self.axis.place(pair[0]))
+        return [min(places[place], key=lambda pair: pair[0]["time"] or 0) for place in sorted(places)]
+
+    def _number_axis(self, points: Sequence[Point]) -> dict[str, Any]:
+        numbers = [self.axis.number(point) or 0 for point in points]
+        even = len(numbers) > 2 and len({b - a for a, b in pairwise(numbers)}) == 1
+        wide = numbers[-1] >= 4 * numbers[0] and not even
+        log = numbers[0] > 0 and (self.x_scale == "log" or (not self.x_scale and wide))
+        ticks = {"tickvals": numbers, "ticktext": [label(self.axis.tick(point)) for point in points]}
+        return {"type": "log" if log else "linear"} | (
+            ticks if len(points) <= 16 else {"exponentformat": "e"}
+        )
+
+    def _hover(self, point: Point, value: float) -> str:
+        stated = self.measure.show(value)
+        known = stated in (format_quantity(point["time"], "s"), format_main_rate(point))
+        return describe(point, "" if known else f"{self.measure.title}: {stated}")
+
+    def _traces(
+        self,
+        line: Line,
+        best: list[tuple[Point, float]],
+        xs: list[Any],
+        divisor: float,
+        bars: bool,
+        number: int,
+    ) -> Iterator[Trace]:
+        trace = {
+            "name": label(line.name),
+            "legendgroup": str(number),
+            "x": xs,
+            "y": [value / divisor for _, value in best],
+            "customdata": [point["path"] for point, _ in best],
+            "hovertext": [self._hover(*pair) for pair in best],
+            "hoverinfo": "text",
+        }
+        if bars:
+            pattern = {"shape": _cycled(_PATTERNS, line.style), "fillmode": "overlay", "size": 5}
+            yield trace | {"type": "bar", "marker": {"color": line.colour, "pattern": pattern}}
+            return
+        lows, highs = zip(*(self.measure.band(*pair) for pair in best), strict=True)
+        if any(high > 1.005 * low for low, high in zip(lows, highs, strict=True)):
+            yield {
+                "legendgroup": str(number),
+                "showlegend": False,
+                "x": xs + xs[::-1],
+                "y": [value / divisor for value in highs + lows[::-1]],
+                "mode": "none",
+                "fill": "toself",
+                "fillcolor": translucent(line.colour, 0.18),
+                "hoverinfo": "skip",
+            }
+        symbol = _cycled(SYMBOLS, line.style)
+        symbols = [symbol + "-open" * (point["stand_in"] or point["provisional"]) for point, _ in best]
+        yield trace | {
+            "mode": "lines+markers",
+            "line": {"color": line.colour, "width": 2, "dash": _cycled(DASHES, line.style)},
+            "marker": {
+                "size": 7 if len(xs) < 60 else 3,
+                "symbol": symbols if len(set(symbols)) > 1 else symbols[0],
+            },
+        }
+
+    def _ranking(self, chart: Chart, lines: Sequence[Line], divisor: float) -> Chart:
+        """At a single place, a bar for each line, the best on top."""
+        rows = [(line, *best[0]) for line in lines if (best := self._fastest(line))]
+        rows.sort(key=lambda row: row[2], reverse=self.measure.time_power < 0)
+        texts = [self.measure.show(value) for *_, value in rows]
+        for line in lines:
+            if all(point["status"] != "ok" for point in line.points):
+                rows.append((line, line.points[0], 0))
+                texts.append(line.points[0]["status"])
+        chart.data = [
+            labelled_bars(
+                [value / divisor for *_, value in rows],
+                texts,
+                [line.colour for line, *_ in rows],
+                [point for _, point, _ in rows],
+            )
+        ]
+        chart.layout |= {"yaxis": row_axis([line.name for line, *_ in rows]), **BAR_LAYOUT}
+        chart.height = bar_height(len(rows))
+        return chart
+
+
+BAR_LAYOUT = {"showlegend": False, "bargap": 0.35, "margin": {"r": 40}}
+
+
+def bar_height(rows: int) -> int:
+    return 64 + 30 * rows
+
+
+def labelled_bars(
+    values: Sequence[float], texts: Sequence[str], colours: Sequence[str], points: Sequence[Point]
+) -> Trace:
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "x": values,
+        "y": list(range(len(values))),
+        "text": [label(text) for text in texts],
+        "textposition": "outside",
+        "cliponaxis": False,
+        "constraintext": "none",
+        "marker": {"color": colours},
+        "customdata": [point["path"] for point in points],
+        "hovertext": [describe(point) for point in points],
+        "hoverinfo": "text",
+    }
+
+
+def _troubles(points: Sequence[Point], position: Callable[[Point], Any]) -> Iterator[Trace]:
+    """Results that are not `ok` have no value, so they sit in rows along the foot of the chart."""
+    by_status = grouped(points, lambda point: point["status"])
+    for row, status in enumerate(status for status in _MARKS if status in by_status):
+        places = grouped(by_status[status], position)
+        symbol, colour = _MARKS[status]
+        yield {
+            "name": status,
+            "mode": "markers",
+            "yaxis": "y2",
+            "x": list(places),
+            "y": [0.03 + 0.045 * row] * len(places),
+            "marker": {"symbol": symbol, "color": colour, "size": 10},
+            "customdata": [group[0]["path"] for group in places.values()],
+            "hovertext": [
+                hover(
+                    status,
+                    *(f"{p['variant']} on {p['device_name']}: {p.get('message', '')}" for p in group[:8]),
+                )
+                for group in places.values()
+            ],
+            "hoverinfo": "text",
+        }

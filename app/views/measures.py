@@ -1,0 +1,114 @@
+"""What can be plotted of a point."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from warpboard.units import RATE_UNITS, format_quantity, format_ratio, format_share, metric_value, scale_for
+
+from ..store.points import Point
+from .charts import label
+
+RATE_TITLES = {"flops": "Compute rate", "edges": "Edge rate", "bytes": "Bandwidth", "items": "Throughput"}
+_METRIC_TITLES = {
+    "energy": "Energy",
+    "h2d": "HtoD time",
+    "d2h": "DtoH time",
+    "total": "Time with transfers",
+    "wall": "Wall time",
+}
+
+
+@dataclass(frozen=True)
+class Measure:
+    """`unit` may be `%` for a share and `×` for a ratio. It goes as time to the power `time_power`."""
+
+    title: str
+    unit: str
+    read: Callable[[Point], float | None]
+    time_power: int = 0
+
+    def show(self, value: float) -> str:
+        if self.unit in ("%", "×"):
+            return format_share(value) if self.unit == "%" else format_ratio(value)
+        return format_quantity(value, self.unit) if self.unit else f"{value:.3g}"
+
+    def band(self, point: Point, value: float) -> tuple[float, float]:
+        """The value at the quartiles of the point's times."""
+        if not (self.time_power and point["time"] and point["time_low"]):
+            return value, value
+        ends = [value * (point[end] / point["time"]) ** self.time_power for end in ("time_low", "time_high")]
+        return min(ends), max(ends)
+
+    def axis(self, values: Sequence[float], scale: str = "") -> tuple[float, dict[str, Any]]:
+        """What to divide the values by, and their axis. `scale` is `log`, `linear` or empty to choose."""
+        least, most = min(values, default=0), max(values, default=0)
+        wide = least > 0 and most > least * (300 if self.time_power < 0 else 30)
+        if most > 0 and (scale == "log" or (not scale and wide)):
+            ticks = log_ticks(min(value for value in values if value > 0), most)
+            shown = {"tickvals": ticks, "ticktext": [label(self._tick(tick)) for tick in ticks]}
+            return 1, {"type": "log", "title": {"text": label(self.title)}} | (shown if ticks else {})
+        axis: dict[str, Any] = {"type": "linear", "rangemode": "tozero", "exponentformat": "e"}
+        if self.unit in ("%", "×", ""):
+            marks = {"tickformat": "~%"} if self.unit == "%" else {"ticksuffix": self.unit}
+            return 1, axis | marks | {"title": {"text": label(self.title)}}
+        divisor, unit = scale_for(most, self.unit)
+        return divisor, axis | {"title": {"text": label(unit)}}
+
+    def _tick(self, value: float) -> str:
+        if self.unit in ("%", "×", ""):
+            return f"{value * (100 if self.unit == '%' else 1):g}{self.unit}"
+        divisor, unit = scale_for(value, self.unit)
+        return f"{value / divisor:g} {unit}"
+
+
+def log_ticks(least: float, most: float) -> list[float]:
+    first, last = max(math.floor(math.log10(least)), -300), min(math.ceil(math.log10(most)), 300)
+    span = math.log10(most) - math.log10(least)
+    steps = (1, 1.5, 2, 3, 5, 7) if span < 1 else (1, 2, 5) if span < 2.6 else (1,)
+    powers = range(first, last + 1, (last - first) // 12 + 1)
+    return [float(f"{step}e{power}") for power in powers for step in steps]
+
+
+def check_error(point: Point) -> float | None:
+    return (point.get("check") or {}).get("error")
+
+
+def _rate(kind: str, point: Point) -> float | None:
+    rate: float | None = point["rates"].get(kind)
+    return rate
+
+
+TIME = Measure("Time", "s", lambda point: point["time"], 1)
+RATES = {
+    kind: Measure(RATE_TITLES[kind], unit, partial(_rate, kind), -1) for kind, unit in RATE_UNITS.items()
+}
+BASELINE = Measure("Share of the baseline", "%", lambda point: point.get("speedup"), -1)
+CEILING = Measure("Share of the ceiling", "%", lambda point: point.get("ceiling_share"), -1)
+ERROR = Measure("Error", "", lambda point: check_error(point) if point["status"] == "ok" else None)
+
+
+def find_measures(points: Sequence[Point]) -> dict[str, Measure]:
+    """Those that some point has. The first is the default: the rate that most points state, else time."""
+    have = {kind: sum(kind in point["rates"] for point in points) for kind in RATES}
+    found = {kind: RATES[kind] for kind in sorted(RATES, key=lambda kind: -have[kind]) if have[kind]}
+    timed = sum(point["time"] is not None for point in points)
+    found = {"time": TIME} | found if max(have.values()) < timed else found | {"time": TIME}
+    for key, measure in (("baseline", BASELINE), ("ceiling", CEILING), ("error", ERROR)):
+        if any(measure.read(point) for point in points):
+            found[key] = measure
+    for point in points:
+        for name, metric in point["metrics"].items():
+            key = name if name in _METRIC_TITLES else f"metric.{name}"
+            if key not in found and name != "time" and name.removesuffix("_rate") not in RATES:
+                read = partial(_metric, name, metric["unit"])
+                found[key] = Measure(_METRIC_TITLES.get(name, name), metric["unit"], read)
+    if not timed and not any(have.values()):
+        found["time"] = found.pop("time")
+    return found
+
+
+def _metric(name: str, unit: str, point: Point) -> float | None:
+    return metric_value(point, name) if point["metrics"].get(name, {}).get("unit") == unit else None

@@ -1,0 +1,78 @@
+"""What is here, and what is new?"""
+
+from dataclasses import replace
+from typing import Any
+
+from ..store import catalog, runs
+from ..store.selection import Selection
+from ..tabular import Column, Table
+from .axes import Axis, find_axes, grouped, settings_of
+from .charts import Chart
+from .explore import Facets, plot_of
+from .measures import find_measures
+from .scope import Library, Scope, headline
+from .view import Choices, address, joined
+
+MOST_SUITES, RECENT_RUNS, HEADLINE_POINTS = 6, 6, 1000
+
+
+def _headline_chart(library: Library, benchmarks: list[dict[str, Any]]) -> Chart:
+    suite, benchmark = (headline(benchmarks)[key] for key in ("suite", "benchmark"))
+    scope = Scope(library, Selection([suite], [benchmark]), Choices())
+    points = scope.load(HEADLINE_POINTS)
+    settings, measure = settings_of(points), next(iter(find_measures(points).values()))
+    plot = plot_of(scope, next(iter(find_axes(points, settings)), Axis()), measure)
+    chart = next(Facets(scope, plot, settings).charts(points), Chart("No measurements", []))
+    return replace(
+        chart,
+        title=f"{suite} / {benchmark}",
+        subtitle=joined(chart.title, chart.subtitle),
+        height=290,
+        href=address("/explore", {"suite": suite, "benchmark": benchmark}),
+    )
+
+
+def overview(library: Library) -> dict[str, Any]:
+    """Suites and devices come newest first."""
+    counts = catalog.count_by_device(library.connection)
+    devices = [
+        device | {"short_name": library.device_names[device["id"]], "results": count[0], "at": count[1]}
+        for device in library.devices
+        if (count := counts.get(device["id"]))
+    ]
+    devices.sort(
+        key=lambda device: (device["kind"] != "cpu", not device["example"], device["results"]), reverse=True
+    )
+    suites = sorted(
+        grouped(library.benchmarks, lambda item: item["suite"]).items(),
+        key=lambda pair: max(item["at"] for item in pair[1]),
+        reverse=True,
+    )
+    return {
+        "devices": devices,
+        "suites": [
+            {
+                "name": name,
+                "benchmarks": own,
+                "chart": _headline_chart(library, own) if index < MOST_SUITES else None,
+            }
+            for index, (name, own) in enumerate(suites)
+        ],
+        "runs": runs.list_runs(library.connection, RECENT_RUNS)["items"],
+        "examples": any(device["example"] for device in devices),
+    }
+
+
+def benchmarks_table(library: Library) -> Table:
+    rows = [
+        item | {"path": address("/explore", {"suite": item["suite"], "benchmark": item["benchmark"]})}
+        for item in library.benchmarks
+    ]
+    columns = [
+        Column("suite", "Suite"),
+        Column("benchmark", "Benchmark", link="path"),
+        Column("variants", "Variants", "number"),
+        Column("cases", "Cases", "number"),
+        Column("at", "Last measured (UTC)", "moment"),
+    ]
+    return Table("benchmarks", "All benchmarks", columns, rows, page_length=15)

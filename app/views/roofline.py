@@ -1,0 +1,194 @@
+"""How far from the hardware?"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from warpboard.units import format_share
+
+from ..store.points import Point
+from ..tabular import Column, Table
+from .axes import grouped, show_params
+from .ceilings import SUITE, Ceiling
+from .charts import Chart, Trace, label, row_axis, rule
+from .colours import NEUTRAL
+from .explore import status_stats
+from .lines import BAR_LAYOUT, MOST_LINES, SYMBOLS, bar_height, describe, labelled_bars, source_of
+from .measures import CEILING, RATES, Measure
+from .scope import Scope
+from .view import Note, Stat, View
+
+#: The ceilings that cross the bus. Every other one in bytes is of the device's memory.
+_BUS = ("h2d", "d2h")
+_INTENSITY = Measure("FLOP per byte", "", lambda point: _intensity(point))
+_MEASURE_THEM = "warpboard run ceilings"
+
+
+def _intensity(point: Point) -> float | None:
+    rates = point["rates"]
+    return rates["flops"] / rates["bytes"] if rates.get("flops") and rates.get("bytes") else None
+
+
+def _show(ceiling: Ceiling) -> str:
+    return RATES[ceiling.kind].show(ceiling.rate)
+
+
+def _roofs(memory: Ceiling, compute: Sequence[Ceiling], left: float, right: float) -> Iterator[Trace]:
+    line = {
+        "mode": "lines",
+        "line": {"color": NEUTRAL, "width": 1.5},
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+    top = compute[0].rate
+    yield line | {"x": [left, top / memory.rate], "y": [left * memory.rate, top]}
+    for ceiling in compute:
+        yield line | {"x": [ceiling.rate / memory.rate, right], "y": [ceiling.rate] * 2}
+
+
+def _roofline(scope: Scope, points: Sequence[Point], memory: Ceiling, compute: Sequence[Ceiling]) -> Chart:
+    ridges = [ceiling.rate / memory.rate for ceiling in compute]
+    xs = [_intensity(point) or 1 for point in points]
+    left, right = min(*xs, *ridges, math.inf) / 4, max(*xs, *ridges, 0) * 2
+    benchmarks = list(dict.fromkeys(point["benchmark"] for point in points))
+    lines = list(grouped(points, lambda point: (point["benchmark"], point["variant"])).items())
+    traces = list(_roofs(memory, compute, left, right))
+    for (benchmark, variant), group in lines[:MOST_LINES]:
+        symbol = SYMBOLS[benchmarks.index(benchmark) % len(SYMBOLS)]
+        traces.append(
+            {
+                "name": label(f"{benchmark} {variant}"),
+                "mode": "markers",
+                "x": [_intensity(point) for point in group],
+                "y": [point["rates"]["flops"] for point in group],
+                "marker": {
+                    "color": scope.library.colours[variant],
+                    "symbol": symbol,
+                    "size": 8,
+                    "opacity": 0.85,
+                },
+                "customdata": [point["path"] for point in group],
+                "hovertext": [describe(point, f"{_intensity(point):.3g} FLOP per byte") for point in group],
+                "hoverinfo": "text",
+            }
+        )
+    heights = [point["rates"]["flops"] for point in points] + [left * memory.rate, compute[0].rate]
+    # Annotations take the logarithms of their places.
+    captions = [
+        {"x": math.log10(ridge), "y": math.log10(ceiling.rate), "xanchor": "right", "xshift": -6, "yshift": 5}
+        | {"text": label(f"{ceiling.name} {_show(ceiling)}")}
+        for ridge, ceiling in zip(ridges, compute, strict=True)
+    ]
+    foot = {"x": math.log10(left), "y": math.log10(left * memory.rate), "xanchor": "left", "xshift": 24}
+    layout = {
+        "xaxis": _INTENSITY.axis([left, right], "log")[1] | {"range": [math.log10(left), math.log10(right)]},
+        "yaxis": RATES["flops"].axis(heights, "log")[1],
+        "annotations": [*captions, foot | {"text": label(f"{memory.name} {_show(memory)}")}],
+        "showlegend": True,
+    }
+    more = f" Only the first {MOST_LINES} of {len(lines)} variants are drawn." * (len(lines) > MOST_LINES)
+    return Chart(
+        "Roofline",
+        traces,
+        layout,
+        f"Intensity is the declared flops over the declared bytes.{more}",
+        460,
+        True,
+    )
+
+
+def _nearest(scope: Scope, points: Sequence[Point]) -> Chart:
+    families = grouped(points, lambda point: (point["suite"], point["benchmark"], point["ceiling"]))
+    best = [max(group, key=lambda point: point["ceiling_share"]) for group in families.values()]
+    best = sorted(best, key=lambda point: -point["ceiling_share"])[:MOST_LINES]
+    shares = [point["ceiling_share"] for point in best]
+    texts = [f"{format_share(p['ceiling_share'])} of {p['ceiling']}, {p['variant']}" for p in best]
+    layout = BAR_LAYOUT | {
+        "xaxis": CEILING.axis(shares, "linear")[1] | {"range": [0, max(1.05, *shares)]},
+        "yaxis": row_axis([f"{point['suite']} / {point['benchmark']}" for point in best]),
+        "shapes": [rule("x", 1)],
+    }
+    bars = labelled_bars(shares, texts, [scope.library.colours[point["variant"]] for point in best], best)
+    bars |= {"textposition": "auto", "insidetextfont": {"color": "#fff"}}
+    subtitle = "Each benchmark's best result, as a share of the ceiling that it names"
+    return Chart("Nearest to each ceiling", [bars], layout, subtitle, bar_height(len(best)), True)
+
+
+def _table(points: Sequence[Point], memory: Ceiling | None, ceilings: Sequence[Ceiling]) -> Table:
+    compute = {ceiling.name: ceiling.rate for ceiling in ceilings if ceiling.kind == "flops"}
+
+    def bound(point: Point) -> str | None:
+        intensity, roof = _intensity(point), compute.get(point.get("ceiling", ""))
+        if not (intensity and roof and memory):
+            return None
+        return "memory" if intensity * memory.rate < roof else "compute"
+
+    rows = [
+        {
+            name: point.get(name)
+            for name in ("suite", "benchmark", "variant", "path", "ceiling", "ceiling_share")
+        }
+        | {"params": show_params(point["params"]), "intensity": _intensity(point), "bound": bound(point)}
+        | {f"{kind}_rate": point["rates"].get(kind) for kind in ("flops", "bytes")}
+        | {"source": source_of(point)}
+        for point in sorted(points, key=lambda point: -(point["ceiling_share"] or 0))
+    ]
+    columns = [
+        Column("suite", "Suite", shown=False),
+        Column("benchmark", "Benchmark"),
+        Column("variant", "Variant", "variant", link="path"),
+        Column("params", "Params"),
+        Column("intensity", _INTENSITY.title, "number"),
+        *(
+            Column(f"{kind}_rate", RATES[kind].title, "quantity", RATES[kind].unit)
+            for kind in ("flops", "bytes")
+        ),
+        Column("ceiling", "Ceiling"),
+        Column("ceiling_share", "Reached", "share"),
+        Column("bound", "Roof"),
+        Column("source", "Source"),
+    ]
+    return Table("results", "Results", columns, rows)
+
+
+def roofline(scope: Scope) -> View:
+    view, library = scope.view, scope.library
+    measured = {device_id for device_id, _ in library.ceilings}
+    if not measured:
+        return scope.nothing("A roofline needs a device's measured ceilings. Run this on it:", _MEASURE_THEM)
+    others = [item for item in library.benchmarks if item["suite"] != SUITE]
+    scope.selection = replace(
+        scope.selection, suites=[s for s in scope.selection.suites if s != SUITE], benchmarks=()
+    )
+    scope.pick_suite(others, optional=True)
+    devices = sorted(
+        (d for d in library.devices if d["id"] in measured), key=lambda d: (d["kind"] == "cpu", d["example"])
+    )
+    device_id = scope.pick_device({str(d["id"]): library.device_names[d["id"]] for d in devices})
+    everything = [
+        point for point in scope.load() if point["suite"] != SUITE and point["device_id"] == device_id
+    ]
+    own = scope.filter_variants(everything)
+    ceilings = sorted(
+        (c for key, c in library.ceilings.items() if key[0] == device_id), key=lambda c: -c.rate
+    )
+    compute = [ceiling for ceiling in ceilings if ceiling.kind == "flops"]
+    memory = next((c for c in ceilings if c.kind == "bytes" and c.name not in _BUS), None)
+    placed = [point for point in own if _intensity(point)]
+    if memory and compute:
+        view.charts.append(_roofline(scope, placed, memory, compute))
+    else:
+        view.notes.append(
+            Note("The roof needs a memory and a compute ceiling of this device.", _MEASURE_THEM)
+        )
+    if not placed:
+        view.notes.append(
+            Note("Only results that declare both flops and bytes have a place on the roofline.")
+        )
+    if bounded := [point for point in own if point["ceiling_share"]]:
+        view.charts.append(_nearest(scope, bounded))
+    view.stats += [Stat(ceiling.name, _show(ceiling)) for ceiling in ceilings]
+    view.stats += status_stats([point for point in own if point["status"] != "skipped"])
+    shown = [point for point in own if point["ceiling_share"] or _intensity(point)]
+    view.tables.append(_table(shown, memory, ceilings))
+    return scope.finish(shown)

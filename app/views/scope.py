@@ -1,0 +1,233 @@
+"""The points that a view is about, and the controls that choose them."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import sqlalchemy as sa
+
+from warpboard.baseline import baseline_speedups
+from warpboard.params import format_value
+
+from ..store import catalog
+from ..store.devices import list_devices
+from ..store.points import Point, find_points
+from ..store.selection import Selection
+from .axes import Axis, find_axes, param_values, show_value
+from .ceilings import Ceilings, ceiling_share, find_ceilings
+from .colours import variant_colours
+from .view import Choices, Note, View, address, counted
+
+MOST_POINTS = 5000
+MOST_FILTERS = 10
+_SOURCE = ("branch", "run")
+_VERBOSE = re.compile(r"^NVIDIA |\((R|TM)\)| \(example\)| \d+-Core Processor| CPU @ [\d.]+GHz")
+
+
+class Library:
+    """What all the views of one request share."""
+
+    def __init__(self, connection: sa.Connection) -> None:
+        self.connection = connection
+
+    @cached_property
+    def benchmarks(self) -> list[dict[str, Any]]:
+        return catalog.list_benchmarks(self.connection)
+
+    @cached_property
+    def samples(self) -> list[dict[str, Any]]:
+        return catalog.sample_results(self.connection)
+
+    @cached_property
+    def colours(self) -> dict[str, str]:
+        return variant_colours(self.connection)
+
+    @cached_property
+    def ceilings(self) -> Ceilings:
+        return find_ceilings(self.connection)
+
+    @cached_property
+    def devices(self) -> list[dict[str, Any]]:
+        return list_devices(self.connection)
+
+    @cached_property
+    def device_names(self) -> dict[int, str]:
+        """Labels short enough for a legend, where that leaves them distinct."""
+        short = {device["id"]: _VERBOSE.sub("", device["label"]) for device in self.devices}
+        uses = Counter(short.values())
+        return {
+            device["id"]: name if (name := short[device["id"]]) and uses[name] == 1 else device["label"]
+            for device in self.devices
+        }
+
+    def enrich(self, points: Sequence[Point]) -> None:
+        """Add what views need beyond the stored result."""
+        for point, speedup in zip(points, baseline_speedups(points), strict=True):
+            point["speedup"] = speedup
+            point["ceiling_share"] = ceiling_share(point, self.ceilings) if "ceiling" in point else None
+            point["device_name"] = self.device_names[point["device_id"]]
+            point["path"] = f"/runs/{point['run_id']}/results/{point['position']}"
+
+
+def headline(benchmarks: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """The benchmark that says most of its suite: the one with most variants."""
+    return max(benchmarks, key=lambda item: item["variants"])
+
+
+class Scope:
+    def __init__(self, library: Library, selection: Selection, choices: Choices) -> None:
+        self.library, self.selection, self.choices = library, selection, choices
+        self.view = View(controls=choices.controls)
+
+    def link(self, path: str, **query: Any) -> str:
+        """The address of a view on the same branch or runs."""
+        return address(path, query | {"branch": self.selection.branch, "run": list(self.selection.runs)})
+
+    def suitable(self, test: Callable[[dict[str, Any]], bool], lack: str) -> list[dict[str, Any]]:
+        """The benchmarks with results that pass `test`. Asking for another gives one of these, and a note."""
+        passing = {(result["suite"], result["benchmark"]) for result in self.library.samples if test(result)}
+        found = [item for item in self.library.benchmarks if (item["suite"], item["benchmark"]) in passing]
+        if found and not any(map(self._asked_for, found)):
+            asked = " / ".join((*self.selection.suites, *self.selection.benchmarks))
+            self.view.notes.append(Note(f"{asked} has no {lack}, so this shows what does."))
+            suites = [suite for suite in self.selection.suites if any(i["suite"] == suite for i in found)]
+            self.selection = replace(self.selection, suites=suites, benchmarks=())
+        return found
+
+    def _asked_for(self, item: dict[str, Any]) -> bool:
+        return self.selection.admits_benchmark(item["suite"], item["benchmark"])
+
+    def pick_suite(self, among: Sequence[dict[str, Any]], optional: bool = False) -> str:
+        """An optional suite is empty for all of them."""
+        asked = [item for item in among if self._asked_for(item)]
+        options = {name: name for name in (*(item["suite"] for item in among), *self.selection.suites[:1])}
+        default = None if optional or not asked else headline(asked)["suite"]
+        self.choices.asked["suite"] = list(self.selection.suites)
+        options = {"": "All"} | options if optional else options
+        suite = self.choices.one("suite", "Suite", options, default=default, keep=_SOURCE, pinned=True)
+        self.selection = replace(self.selection, suites=[suite] if suite else [])
+        self.view.subject = suite
+        return suite
+
+    def pick_benchmark(self, among: Sequence[dict[str, Any]], optional: bool = False) -> str:
+        suite = self.pick_suite(among, optional)
+        own = [item for item in among if suite in ("", item["suite"])]
+        names = (*(item["benchmark"] for item in own), *self.selection.benchmarks[:1])
+        self.choices.asked["benchmark"] = list(self.selection.benchmarks)
+        benchmark = self.choices.one(
+            "benchmark",
+            "Benchmark",
+            ({"": "All"} if optional else {}) | {name: name for name in names},
+            default=None if optional or not own else headline(own)["benchmark"],
+            keep=(*_SOURCE, "suite", "y", "match"),
+            pinned=True,
+        )
+        self.selection = replace(self.selection, benchmarks=[benchmark] if benchmark else [])
+        self.view.subject = " / ".join(filter(None, (suite, benchmark)))
+        return benchmark
+
+    def load(self, limit: int = MOST_POINTS) -> list[Point]:
+        """The points before filtering, so that filters can offer the rest and baselines stay in reach."""
+        connection, selection = self.library.connection, self.selection
+        whole = replace(selection, variants=(), devices=(), params={})
+        points, more = find_points(connection, whole, limit)
+        if more and (selection.variants or selection.devices or selection.params):
+            baselines = {point["baseline"] for point in points if "baseline" in point}
+            variants = [*selection.variants, *baselines] if selection.variants else []
+            points, more = find_points(connection, replace(selection, variants=variants), limit)
+        if more:
+            text = f"This covers only the first {limit:,} results. Narrow it down to be sure of the rest."
+            self.view.notes.append(Note(text, tone="warn"))
+        self.library.enrich(points)
+        variants = list(dict.fromkeys(point["variant"] for point in points))
+        self.view.colours = {variant: self.library.colours[variant] for variant in variants}
+        return points
+
+    def _device_ids(self) -> list[int]:
+        return list(self.selection.find_devices(self.library.connection))
+
+    def device_options(self, points: Sequence[Point]) -> dict[str, str]:
+        """GPUs first, then the user's own before the examples, then by number of results."""
+        counts = Counter((p["device_kind"] != "cpu", not p["example"], p["device_id"]) for p in points)
+        ranked = sorted(counts, key=lambda key: (key[:2], counts[key]), reverse=True)
+        return {str(device_id): self.library.device_names[device_id] for *_, device_id in ranked}
+
+    def pick_device(self, options: Mapping[str, str]) -> int:
+        """The id of one device, to which the scope is narrowed."""
+        if self.selection.devices:
+            self.choices.asked["device"] = asked = list(map(str, self._device_ids()))
+            options = dict(options) | {value: self.library.device_names[int(value)] for value in asked}
+        chosen = self.choices.one("device", "Device", options, pinned=bool(options)) or "0"
+        self.selection = replace(self.selection, devices=[chosen])
+        return int(chosen)
+
+    def filter_devices(self, points: Sequence[Point], unset: str = "All") -> list[Point]:
+        options, wanted = self.device_options(points), set(self._device_ids())
+        chosen = [value for value in options if self.selection.devices and int(value) in wanted]
+        self.choices.offer("device", "Devices", options, chosen, unset)
+        return [point for point in points if point["device_id"] in wanted]
+
+    def filter_variants(self, points: Sequence[Point]) -> list[Point]:
+        variants = {name: name for name in sorted({point["variant"] for point in points})}
+        self.choices.offer("variant", "Variants", variants, self.selection.variants)
+        return self.admitted(points)
+
+    def filter_cases(self, points: Sequence[Point]) -> list[Point]:
+        """By variant and params."""
+        selection, admitted = self.selection, self.filter_variants(points)
+        values, axes = param_values(points), find_axes(points)
+        alone = [axis for axis in axes if axis.kind != "shape"]
+        titles = {axis.names[0]: axis.title for axis in alone}
+        for name in dict.fromkeys(
+            [*[name for name in values if name in titles][:MOST_FILTERS], *selection.params]
+        ):
+            known = values.get(name, [])
+            options = {format_value(value): show_value(value) for value in known}
+            chosen = [
+                format_value(v) for v in known if name in selection.params and selection.admits(name, v)
+            ]
+            self.choices.offer(f"param.{name}", titles.get(name, name), options, chosen)
+        return admitted
+
+    def admitted(self, points: Sequence[Point]) -> list[Point]:
+        """The address's filters, for a view that has no controls for them."""
+        devices, admits = set(self._device_ids()), self.selection.admits_case
+        return [p for p in points if p["device_id"] in devices and admits(p["variant"], p["params"])]
+
+    def pick_axis(self, name: str, label: str, axes: Sequence[Axis], none: str = "") -> Axis:
+        """The query may name an axis by any of its params. With the label `none`, the default is no axis."""
+        asked = self.choices.asked[name]
+        asked += [axis.key for axis in axes if set(asked) & set(axis.names)]
+        options = ({"": none} if none else {}) | {axis.key: axis.title for axis in axes}
+        chosen = self.choices.one(name, label, options)
+        return next((axis for axis in axes if axis.key == chosen), Axis())
+
+    def full_precision(self, points: Sequence[Point]) -> list[Point]:
+        """Lower-precision variants compete only when chosen, by this control or by name."""
+        lower = {point["variant"] for point in points if point.get("lower_precision")}
+        options = {"full": "Full only", "any": "Lower too"}
+        if not lower or self.choices.one("precision", "Precision", options) == "any":
+            return list(points)
+        return [p for p in points if not p.get("lower_precision") or p["variant"] in self.selection.variants]
+
+    def finish(self, points: Sequence[Point]) -> View:
+        """Add the controls for branch and runs, and say what is unusual about the points shown."""
+        connection, selection = self.library.connection, self.selection
+        branches = (*catalog.other_branches(connection), *filter(None, [selection.branch]))
+        self.choices.one("branch", "Branch", {"": "Default"} | {name: name for name in branches})
+        runs = catalog.recent_runs(connection, selection.suites, selection.runs)
+        self.choices.offer("run", "Runs", runs, selection.runs, "Latest")
+        if count := sum(point["stand_in"] or point["provisional"] for point in points):
+            text = f"{counted(count, 'result')} from dirty or detached runs, or from another branch."
+            self.view.notes.append(Note(text + " Lines mark them with hollow points.", tone="warn"))
+        return self.view
+
+    def nothing(self, text: str = "", command: str | None = None) -> View:
+        """A view that only says what to do."""
+        if not self.library.benchmarks:
+            return View(notes=[Note("There are no results yet. Measure this machine:", "warpboard run")])
+        self.view.notes.insert(0, Note(text or "No results match these choices.", command))
+        return self.finish([])

@@ -1,0 +1,241 @@
+"""What should I ship?"""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import chain, islice
+
+from warpboard.params import format_params, params_key
+from warpboard.units import format_quantity, format_ratio, format_share
+
+from ..store.points import Point
+from ..tabular import Column, Row, Table
+from .axes import Axis, constant_params, find_axes, grouped, settings_of, show_params, without
+from .charts import Chart, category_axis, hover, label, row_axis, translucent
+from .explore import Facets, status_stats
+from .lines import Plot
+from .measures import Measure
+from .ranking import LEAST_NOISE, Contest, by_conditions, contests, mean_ratio
+from .scope import Scope
+from .view import Stat, View, counted
+
+MOST_LABELLED_CELLS = 400
+_CLOCKS = {"time": "Execution", "total": "With transfers"}
+
+
+def _lead(contest: Contest) -> str:
+    if contest.margin is None:
+        return "unopposed"
+    if len(contest.leaders) > 1:
+        return "tie"
+    return f"+{format_share(contest.margin)}" if contest.margin < 1 else format_ratio(1 + contest.margin)
+
+
+def _standings(contest: Contest) -> str:
+    best, tied = contest.ranked[0][0], len(contest.leaders)
+    return hover(
+        show_params(contest.params),
+        *(
+            f"{point['variant']}: {format_quantity(seconds, 's')}"
+            + (f", {format_ratio(seconds / best)} as long" if place else "")
+            + ", within noise" * (0 < place < tied)
+            for place, (seconds, point) in enumerate(contest.ranked[:10])
+        ),
+    )
+
+
+def _map(
+    title: str, held: Sequence[Contest], axis: Axis, colours: Mapping[str, str], hidden: Collection[str]
+) -> Chart:
+    """A bar for each cell, which gives the map a legend, and text that shrinks to fit."""
+    columns = dict(sorted(grouped(held, lambda contest: axis.place(contest.winner)).items()))
+    rows = dict(sorted(grouped(held, lambda contest: params_key(without(contest.winner, hidden))).items()))
+    column_of = {id(contest): index for index, group in enumerate(columns.values()) for contest in group}
+    row_of = {id(contest): index for index, group in enumerate(rows.values()) for contest in group}
+    labelled = len(held) <= MOST_LABELLED_CELLS and len(columns) <= 24
+    traces = [
+        {
+            "type": "bar",
+            "name": label(variant),
+            "x": [column_of[id(contest)] for contest in won],
+            "base": [row_of[id(contest)] - 0.47 for contest in won],
+            "y": [0.94] * len(won),
+            "width": 0.98,
+            "marker": {
+                "color": [translucent(colours[variant], 0.2 if len(c.leaders) > 1 else 0.5) for c in won],
+                "line": {"color": colours[variant], "width": int(labelled)},
+            },
+            "text": [
+                f"<b>{label(' ≈ '.join(p['variant'] for p in c.leaders[:2]), 32)}</b><br>{_lead(c)}"
+                * labelled
+                for c in won
+            ],
+            "textposition": "inside",
+            "insidetextanchor": "middle",
+            "textangle": 0,
+            "customdata": [contest.winner["path"] for contest in won],
+            "hovertext": [_standings(contest) for contest in won],
+            "hoverinfo": "text",
+        }
+        for variant, won in grouped(held, lambda contest: contest.winner["variant"]).items()
+    ]
+    ticks = [axis.tick(group[0].winner) for group in columns.values()]
+    layout = {
+        "barmode": "overlay",
+        "showlegend": True,
+        "xaxis": category_axis(ticks, title={"text": label(axis.title)}, showline=False),
+        "yaxis": row_axis([show_params(without(group[0].winner, hidden)) for group in rows.values()]),
+    }
+    subtitle = "The margin is how much longer the runner-up takes. Pale cells are ties."
+    return Chart(title, traces, layout, subtitle, height=90 + min(54 * len(rows), 720))
+
+
+def _maps(
+    scope: Scope, held: Sequence[Contest], axis: Axis, rows: Axis, settings: Collection[str]
+) -> Iterator[Chart]:
+    constant = constant_params([contest.winner for contest in held])
+    shape = Axis(axis.names, "shape")
+    for (on_axis, has_shape), group in sorted(
+        grouped(held, lambda c: (axis.holds(c.winner), shape.holds(c.winner))).items(), reverse=True
+    ):
+        across = axis if on_axis else shape if has_shape else Axis()
+        hidden = {*settings, *constant, *across.names}
+        facet_hidden = {*hidden, *rows.names}
+        facets = grouped(group, lambda c: show_params(without(c.winner, facet_hidden)) * bool(rows.names))  # noqa: B023
+        for name, cells in facets.items():
+            title = ", ".join(
+                filter(None, ("Fastest variant" + f" by {across.title}" * bool(across.names), name))
+            )
+            shared = without(cells[0].winner, facet_hidden) if rows.names else ()
+            yield _map(title, cells, across, scope.library.colours, {*hidden, *shared})
+
+
+def _dispatch(held: Sequence[Contest], axis: Axis, settings: Collection[str]) -> Table:
+    """Neighbouring sizes share a rule for as long as one variant and setting wins or ties at all of them."""
+
+    def choice(point: Point) -> tuple[str, str]:
+        return point["variant"], format_params({k: v for k, v in point["params"].items() if k in settings})
+
+    def ranged(contest: Contest) -> bool:
+        return axis.holds(contest.winner) and axis.number(contest.winner) is not None
+
+    def fixed(contest: Contest) -> object:
+        return not ranged(contest), params_key(
+            without(contest.winner, {*settings, *axis.names * ranged(contest)})
+        )
+
+    rows: list[Row] = []
+    for _, group in sorted(grouped(held, fixed).items()):
+        spans: list[tuple[list[Contest], list[tuple[str, str]]]] = []
+        for contest in sorted(group, key=lambda c: axis.place(c.winner) if ranged(c) else ()):
+            leaders = [choice(point) for point in contest.leaders]
+            if spans and (still := [leader for leader in spans[-1][1] if leader in leaders]):
+                spans[-1] = ([*spans[-1][0], contest], still)
+            else:
+                spans.append(([contest], leaders))
+        for span, ((variant, setting), *tied) in spans:
+            first, last = span[0].winner, span[-1].winner
+            params = without(first, {*settings, *axis.names * ranged(span[0])})
+            margins = [contest.margin for contest in span if contest.margin is not None]
+            rows.append(
+                {f"param.{name}": value for name, value in params.items()}
+                | (
+                    {"axis": axis.title, "from": axis.number(first), "to": axis.number(last)}
+                    if ranged(span[0])
+                    else {}
+                )
+                | {"variant": variant, "settings": setting, "least_margin": min(margins, default=None)}
+                | {"ties": ", ".join(name for name, _ in tied)}
+            )
+    names = dict.fromkeys(key for row in rows for key in row if key.startswith("param."))
+    columns = [
+        *(Column(key, key.removeprefix("param.")) for key in names),
+        Column("axis", "Axis", shown=False),
+        Column("from", f"{axis.title} from", "number"),
+        Column("to", "to", "number"),
+        Column("variant", "Variant", "variant"),
+        Column("settings", "Settings"),
+        Column("least_margin", "Least margin", "share"),
+        Column("ties", "As good"),
+    ]
+    subtitle = "Each range runs between measured sizes; between two ranges nothing was measured."
+    return Table("dispatch", "Dispatch table", columns, rows, subtitle)
+
+
+def _cases(held: Sequence[Contest]) -> Table:
+    rows = [
+        {
+            "params": show_params(contest.params),
+            "winner": contest.winner["variant"],
+            "path": contest.winner["path"],
+            "time": contest.ranked[0][0],
+            "runner_up": contest.ranked[1][1]["variant"] if len(contest.ranked) > 1 else None,
+            "margin": contest.margin,
+            "tie": "tie" if len(contest.leaders) > 1 else None,
+        }
+        for contest in sorted(held, key=lambda contest: params_key(contest.params))
+    ]
+    columns = [
+        Column("params", "Case"),
+        Column("winner", "Winner", "variant", link="path"),
+        Column("time", "Time", "quantity", "s"),
+        Column("runner_up", "Runner-up", "variant"),
+        Column("margin", "Margin", "share"),
+        Column("tie", "Within noise", "badge"),
+    ]
+    subtitle = f"A tie is a margin within {LEAST_NOISE:.0%}, or within the two results' quartiles."
+    return Table("cases", "Cases", columns, rows, subtitle)
+
+
+def _stats(held: Sequence[Contest], shares: Mapping[str, float], points: Sequence[Point]) -> Iterator[Stat]:
+    wins = Counter(point["variant"] for contest in held for point in contest.leaders)
+    for variant, count in wins.most_common(2):
+        yield Stat(f"{variant} wins or ties", f"{count} of {counted(len(held), 'case')}")
+    ranked = grouped((point for point in points if point["path"] in shares), lambda point: point["variant"])
+    means = {
+        variant: mean_ratio([shares[point["path"]] for point in group]) or 0
+        for variant, group in ranked.items()
+        if len(group) == len(held)
+    }
+    if means:
+        best = max(means, key=means.__getitem__)
+        yield Stat(
+            "If you ship only one", best, f"{format_share(means[best])} of the winners' speed, geometric mean"
+        )
+
+
+def winners(scope: Scope) -> View:
+    choices, view = scope.choices, scope.view
+    if not scope.library.benchmarks:
+        return scope.nothing()
+    scope.pick_benchmark(scope.library.benchmarks)
+    everything = scope.load()
+    settings = settings_of(everything)
+    device_id = scope.pick_device(scope.device_options(everything))
+    groups = by_conditions(point for point in everything if point["device_id"] == device_id)
+    points = groups.get(
+        choices.one("conditions", "Conditions", {name: name or "unstated" for name in groups}), []
+    )
+    clocks = {key: text for key, text in _CLOCKS.items() if any(key in point["metrics"] for point in points)}
+    clock = choices.one("clock", "Time", clocks)
+    points = scope.filter_cases(scope.full_precision(points))
+    if not (held := contests(points, settings, clock)):
+        return scope.nothing("No result here has a time, so nothing can win." if points else "")
+
+    axes = [axis for axis in find_axes([c.winner for c in held], settings) if axis.names[0] not in settings]
+    axis = scope.pick_axis("x", "Across", axes)
+    others = [other for other in axes if not set(other.names) & set(axis.names)]
+    rows = scope.pick_axis("rows", "Down", others if len(others) > 1 else [], "All other params")
+    shares = {point["path"]: c.ranked[0][0] / seconds for c in held for seconds, point in c.ranked}
+    share = Measure("Speed as a share of the winner's", "%", lambda point: shares.get(point["path"]), -1)
+    contenders = [point for point in points if point["path"] in shares or point["status"] != "ok"]
+    view.add_charts(
+        chain(
+            _maps(scope, held, axis, rows, settings),
+            islice(Facets(scope, Plot(axis, share), settings).charts(contenders), 1),
+        )
+    )
+    for chart in view.charts:
+        chart.wide = True
+    view.stats += [*_stats(held, shares, points), *status_stats(points)]
+    view.tables += [_dispatch(held, axis, settings), _cases(held)]
+    return scope.finish(points)
