@@ -2,19 +2,17 @@
 // vertices whose arcs are dealt evenly to all warps, whatever their degrees.
 #pragma once
 
-typedef unsigned long long u64;
+#include "../common/scan.cuh"
 
 constexpr int THREADS = 1024;
 constexpr int WARPS = THREADS / 32;
-constexpr unsigned ALL_LANES = 0xffffffffu;
 // Independent loads that each lane keeps in flight.
 constexpr int BATCH = 4;
 
-__device__ inline int lane() { return threadIdx.x % 32; }
-__device__ inline int lanes_before(unsigned mask) { return __popc(mask & ((1u << lane()) - 1)); }
+__device__ inline int lanes_before(unsigned mask) { return __popc(mask & lanes_below()); }
 __device__ inline int warp_count() { return gridDim.x * WARPS; }
 // Consecutive ranks lie in different blocks, so that a small frontier still uses many SMs.
-__device__ inline int warp_rank() { return threadIdx.x / 32 * gridDim.x + blockIdx.x; }
+__device__ inline int warp_rank() { return warp_id() * gridDim.x + blockIdx.x; }
 __device__ inline unsigned bit_of(int vertex) { return 1u << (vertex & 31); }
 __device__ inline bool has(const unsigned* bitmap, int vertex) { return bitmap[vertex >> 5] & bit_of(vertex); }
 
@@ -53,13 +51,13 @@ class Steps {
   __device__ u64* queued() const { return &control->tallies[slot].queued; }
 
   __device__ void add(int which, unsigned amount) const {
-    for (int reach = 16; reach; reach /= 2) amount += __shfl_xor_sync(ALL_LANES, amount, reach);
-    if (lane() == 0 && amount) atomicAdd(&of_block().counts[which], amount);
+    amount = warp_sum(amount);
+    if (lane_id() == 0 && amount) atomicAdd(&of_block().counts[which], amount);
   }
 
   __device__ void lower(int which, float value) const {
     for (int reach = 16; reach; reach /= 2) value = fminf(value, __shfl_xor_sync(ALL_LANES, value, reach));
-    if (lane() == 0 && __float_as_uint(value) < 0x7f800000u)
+    if (lane_id() == 0 && __float_as_uint(value) < 0x7f800000u)
       atomicMax(&of_block().minima[which], ~__float_as_uint(value));
   }
 
@@ -125,18 +123,14 @@ class Appender {
     u64 own = 0;
 #pragma unroll
     for (int k = 0; k < BATCH; k++) {
-      vertex[k] = held[32 * k + lane()];
-      arcs[k] = 32 * k + lane() < count ? arcs_of(vertex[k]) : make_int2(0, 0);
+      vertex[k] = held[32 * k + lane_id()];
+      arcs[k] = 32 * k + lane_id() < count ? arcs_of(vertex[k]) : make_int2(0, 0);
     }
 #pragma unroll
     for (int k = 0; k < BATCH; k++)
       if (arcs[k].y > arcs[k].x) own += 1ull << 32 | unsigned(arcs[k].y - arcs[k].x);
-    u64 through = own;
-    for (int reach = 1; reach < 32; reach *= 2) {
-      u64 lower = __shfl_up_sync(ALL_LANES, through, reach);
-      if (lane() >= reach) through += lower;
-    }
-    u64 next = __shfl_sync(ALL_LANES, lane() == 31 ? atomicAdd(queued, through) : 0, 31) + through - own;
+    const u64 through = warp_inclusive_sum(own);
+    u64 next = __shfl_sync(ALL_LANES, lane_id() == 31 ? atomicAdd(queued, through) : 0, 31) + through - own;
 #pragma unroll
     for (int k = 0; k < BATCH; k++)
       if (arcs[k].y > arcs[k].x) {
@@ -154,7 +148,7 @@ __device__ inline int entry_near(const int* starts, int entries, int place) {
   int low = 0;
   while (entries > 8) {
     int stride = (entries + 31) / 32;
-    int probe = lane() * stride;
+    int probe = lane_id() * stride;
     int passed = (__popc(__ballot_sync(ALL_LANES, probe < entries && starts[low + probe] <= place)) - 1) * stride;
     low += passed;
     entries = min(stride, entries - passed);
@@ -171,15 +165,15 @@ __device__ void for_each_arc(Queue queue, const Tally& size, Visit visit) {
   const unsigned stop = min(total, place + share);
   // A window is 31 entries; the last lane only tells where they end.
   for (int window = entry_near(queue.starts, size.vertices(), place); place < stop; window += 31) {
-    const bool real = window + lane() < size.vertices();
-    const unsigned start = real ? queue.starts[window + lane()] : total;
-    const int2 entry = real ? queue.entries[window + lane()] : make_int2(0, 0);
+    const bool real = window + lane_id() < size.vertices();
+    const unsigned start = real ? queue.starts[window + lane_id()] : total;
+    const int2 entry = real ? queue.entries[window + lane_id()] : make_int2(0, 0);
     const unsigned end = min(stop, __shfl_sync(ALL_LANES, start, 31));
     for (; place < end; place += 32 * BATCH) {
       int owners[BATCH], arcs[BATCH];
 #pragma unroll
       for (int k = 0; k < BATCH; k++) {
-        const unsigned own = place + 32 * k + lane();
+        const unsigned own = place + 32 * k + lane_id();
         int holder = 0;
 #pragma unroll
         for (int reach = 16; reach; reach /= 2)

@@ -37,7 +37,10 @@ def kronecker(scale: int, degree: int, xp: Any) -> Edges:
         cell: Any = 0
         for level in range(0, scale, 2 * LEVELS_PER_DRAW):
             for draw in _draws(part, level, xp):
-                cell = cell << LEVELS_PER_DRAW | table[(draw * np.uint64(len(table)) >> np.uint64(32)).view(np.int64)]
+                cell = (
+                    cell << LEVELS_PER_DRAW
+                    | table[(draw * np.uint64(len(table)) >> np.uint64(32)).view(np.int64)]
+                )
         ends[0, part], ends[1, part] = new_ids[cell >> 32 & 2**scale - 1], new_ids[cell & 2**scale - 1]
     return ends[0], ends[1]
 
@@ -59,4 +62,8 @@ def grid(scale: int, degree: int, xp: Any) -> Edges:
     )
 
 
-GENERATORS: dict[str, Callable[[int, int, Any], Edges]] = {"kronecker": kronecker, "uniform": uniform, "grid": grid}
+GENERATORS: dict[str, Callable[[int, int, Any], Edges]] = {
+    "kronecker": kronecker,
+    "uniform": uniform,
+    "grid": grid,
+}

@@ -2,7 +2,7 @@
 
 import importlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -66,6 +66,7 @@ class Graph:
     given_weights: Any = None
     #: Whether every arc has an opposite.
     undirected: bool = False
+    _copies: dict[tuple[str, str], Any] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of_edges(cls, vertices: int, ends: Any, other_ends: Any) -> "Graph":
@@ -129,6 +130,12 @@ class Graph:
             bits = scramble(pack(xp.minimum(*ends), xp.maximum(*ends)).view(np.uint64))
             weights[part] = (bits >> np.uint64(40)).astype(np.float32) * np.float32(2**-24)
         return weights
+
+    def on(self, xp: Any, name: str) -> Any:
+        """One of the graph's arrays on the host or the GPU. Variants share the copy."""
+        if (key := (xp.__name__, name)) not in self._copies:
+            self._copies[key] = moved(getattr(self, name), xp)
+        return self._copies[key]
 
     def find(self, keys: Any) -> Any:
         """The index of each key's arc, or of the arc that would follow it."""

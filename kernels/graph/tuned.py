@@ -45,7 +45,9 @@ def tuned_bfs(graph: Graph) -> Callable[[int], Any]:
     xp, reverse, room = graph.xp, graph.reverse, _room_for(graph)
     sources = xp.concatenate((graph.hubs_first, xp.zeros(8, np.int32)))
     # A vertex without in-arcs probes itself, in vain.
-    first = xp.where(reverse.degrees > 0, sources[reverse.offsets[:-1]], xp.arange(graph.vertices, dtype=np.int32))
+    first = xp.where(
+        reverse.degrees > 0, sources[reverse.offsets[:-1]], xp.arange(graph.vertices, dtype=np.int32)
+    )
     isolated = np.ones(room, bool)
     isolated[: graph.vertices] = moved(graph.degrees + reverse.degrees == 0, np)
     parents = cupy.empty(room, np.int32)

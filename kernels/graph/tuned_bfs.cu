@@ -50,12 +50,12 @@ __device__ inline int visited_source(InArcs in, const unsigned* visited, int ver
       int hit = -1;
 #pragma unroll
       for (int k = 0; k < BATCH; k++) {
-        const int own = from + 32 * k + lane(), source = own < stop ? __ldg(in.sources + own) : -1;
+        const int own = from + 32 * k + lane_id(), source = own < stop ? __ldg(in.sources + own) : -1;
         if (source >= 0 && has(visited, source)) hit = source;
       }
       if (const unsigned hitters = __ballot_sync(ALL_LANES, hit >= 0)) {
         hit = __shfl_sync(ALL_LANES, hit, __ffs(hitters) - 1);
-        if (lane() == asker) parent = hit;
+        if (lane_id() == asker) parent = hit;
         break;
       }
     }
@@ -71,11 +71,11 @@ __device__ inline void pull(InArcs in, const unsigned* visited, unsigned* next, 
   const int span = words >= 32 * warp_count() ? 32 : PULL_WORDS;
   unsigned found_count = 0, open_count = 0;
   for (int chunk = warp_rank() * span; chunk < words; chunk += warp_count() * span) {
-    const unsigned open = lane() < span ? ~visited[chunk + lane()] : 0;
+    const unsigned open = lane_id() < span ? ~visited[chunk + lane_id()] : 0;
     const unsigned open_words = __ballot_sync(ALL_LANES, open);
     const int base = 32 * chunk;
     int waiting = 0;
-    found[lane()] = 0;
+    found[lane_id()] = 0;
     __syncwarp();
     for (int word = 0; word < span; word += PULL_WORDS) {
       if (open_words >> word & ((1u << PULL_WORDS) - 1)) {
@@ -83,8 +83,8 @@ __device__ inline void pull(InArcs in, const unsigned* visited, unsigned* next, 
         unsigned asking = 0, hits = 0;
 #pragma unroll
         for (int k = 0; k < PULL_WORDS; k++) {
-          const bool asks = __shfl_sync(ALL_LANES, open, word + k) >> lane() & 1;
-          first[k] = asks ? __ldg(in.first + base + 32 * (word + k) + lane()) : -1;
+          const bool asks = __shfl_sync(ALL_LANES, open, word + k) >> lane_id() & 1;
+          first[k] = asks ? __ldg(in.first + base + 32 * (word + k) + lane_id()) : -1;
           asking |= asks << k;
         }
 #pragma unroll
@@ -92,11 +92,11 @@ __device__ inline void pull(InArcs in, const unsigned* visited, unsigned* next, 
           if (asking >> k & 1) hits |= has(visited, max(first[k], ~first[k])) << k;
 #pragma unroll
         for (int k = 0; k < PULL_WORDS; k++) {
-          const int own = 32 * (word + k) + lane();
+          const int own = 32 * (word + k) + lane_id();
           const bool hit = hits >> k & 1, goes_on = !hit && first[k] >= 0;
           if (hit) parents[base + own] = max(first[k], ~first[k]);
           const unsigned hitters = __ballot_sync(ALL_LANES, hit), others = __ballot_sync(ALL_LANES, goes_on);
-          if (lane() == 0) found[word + k] = hitters;
+          if (lane_id() == 0) found[word + k] = hitters;
           if (goes_on) undecided[waiting + lanes_before(others)] = own;
           waiting += __popc(others);
         }
@@ -105,7 +105,7 @@ __device__ inline void pull(InArcs in, const unsigned* visited, unsigned* next, 
       while (waiting >= (word + PULL_WORDS < span ? 32 : 1)) {
         const int taken = min(waiting, 32);
         waiting -= taken;
-        const int own = lane() < taken ? undecided[waiting + lane()] : -1;
+        const int own = lane_id() < taken ? undecided[waiting + lane_id()] : -1;
         const int parent = visited_source(in, visited, own < 0 ? -1 : base + own);
         if (parent >= 0) {
           parents[base + own] = parent;
@@ -114,9 +114,9 @@ __device__ inline void pull(InArcs in, const unsigned* visited, unsigned* next, 
         __syncwarp();
       }
     }
-    if (lane() < span) next[chunk + lane()] = ~open | found[lane()];
-    found_count += __popc(found[lane()]);
-    open_count += __popc(open & ~found[lane()]);
+    if (lane_id() < span) next[chunk + lane_id()] = ~open | found[lane_id()];
+    found_count += __popc(found[lane_id()]);
+    open_count += __popc(open & ~found[lane_id()]);
   }
   steps.add(0, found_count);
   steps.add(1, open_count);
@@ -129,7 +129,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
               const int* sources, const int* first_sources, const unsigned* isolated, unsigned* bitmaps, int* starts,
               int2* entries, Control* control, int* parents) {
   __shared__ WarpScratch scratches[WARPS];
-  WarpScratch& scratch = scratches[threadIdx.x / 32];
+  WarpScratch& scratch = scratches[warp_id()];
   const InArcs in{in_offsets, sources, first_sources};
   const auto arcs_of = [=](int vertex) { return make_int2(__ldg(offsets + vertex), __ldg(offsets + vertex + 1)); };
   const auto queue = [=](int side) { return Queue{starts + side * 32 * words, entries + side * 32 * words}; };
@@ -184,7 +184,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
     } while (level.counts[0] > level.counts[1] / STAY_SHARE);
 
     Appender appender(queue(side ^ 1), steps.queued(), scratch.held, arcs_of);
-    for (int word = 32 * warp_rank() + lane(); word < words; word += 32 * warp_count())
+    for (int word = 32 * warp_rank() + lane_id(); word < words; word += 32 * warp_count())
       for (unsigned bits = visited[word] & ~other[word]; __any_sync(ALL_LANES, bits); bits &= bits - 1)
         appender.add(bits, 32 * word + __ffs(bits) - 1);
     appender.flush();

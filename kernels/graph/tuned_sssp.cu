@@ -74,7 +74,7 @@ __device__ void relax(Queue queue, const Tally& size, const Arc* graph, u64* lab
 template <class Appender>
 __device__ float take_pending(unsigned* pending, int words, const u64* labels, float limit, Appender& appender) {
   float nearest = infinity();
-  for (int word = 32 * warp_rank() + lane(); word < words; word += 32 * warp_count()) {
+  for (int word = 32 * warp_rank() + lane_id(); word < words; word += 32 * warp_count()) {
     unsigned bits = pending[word], left = bits;
     const bool any = bits;
     while (__any_sync(ALL_LANES, bits)) {
@@ -115,7 +115,7 @@ __device__ inline void pull_lightest(const int* offsets, const Arc* arcs, int wo
   });
   float nearest = infinity();
   for (int word = warp_rank(); word < words; word += warp_count()) {
-    const int vertex = 32 * word + lane(), begin = offsets[vertex], end = offsets[vertex + 1];
+    const int vertex = 32 * word + lane_id(), begin = offsets[vertex], end = offsets[vertex + 1];
     float best = distance_of(labels[vertex]);
     int parent = -1;
     bool hopeful = begin < end;
@@ -134,7 +134,7 @@ __device__ inline void pull_lightest(const int* offsets, const Arc* arcs, int wo
     }
     if (parent >= 0) labels[vertex] = label_of(best, parent), nearest = fminf(nearest, best);
     const unsigned changed = __ballot_sync(ALL_LANES, parent >= 0);
-    if (lane() == 0) pending[word] = changed;
+    if (lane_id() == 0) pending[word] = changed;
     appender.add(hopeful, vertex);
   }
   appender.flush();
@@ -148,7 +148,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
                const int* light_ends, const Arc* arcs, const int* in_offsets, const Arc* in_arcs, unsigned* pending,
                int* starts, int2* entries, Control* control, u64* labels) {
   __shared__ int scratches[WARPS][32 * BATCH];
-  int* held = scratches[threadIdx.x / 32];
+  int* held = scratches[warp_id()];
   const Queue queue{starts, entries};
   const int thread = blockIdx.x * THREADS + threadIdx.x, threads = gridDim.x * THREADS;
   Steps steps(control);

@@ -7,7 +7,7 @@ import numpy as np
 from .structure import Graph, chunks, moved, pack
 
 
-def _refuse(faults: Any, fault: str, vertices: Any = None) -> None:
+def refuse(faults: Any, fault: str, vertices: Any = None) -> None:
     if faults.any():
         first = int(faults.argmax())
         raise AssertionError(f"vertex {first if vertices is None else int(vertices[first])} {fault}")
@@ -18,7 +18,7 @@ def tree_levels(graph: Graph, root: int, parents: Any) -> Any:
     xp = graph.xp
     if parents.shape != (graph.vertices,):
         raise AssertionError(f"there are {parents.size} parents for {graph.vertices} vertices")
-    _refuse((parents < -1) | (parents >= graph.vertices), "has a parent that is no vertex")
+    refuse((parents < -1) | (parents >= graph.vertices), "has a parent that is no vertex")
     if int(parents[root]) != root:
         raise AssertionError(f"the root {root} is not its own parent")
     reached = parents >= 0
@@ -31,7 +31,7 @@ def tree_levels(graph: Graph, root: int, parents: Any) -> Any:
             break
         levels += levels[ancestors]
         ancestors = ancestors[ancestors]
-    _refuse(adrift, "does not descend from the root")
+    refuse(adrift, "does not descend from the root")
     return xp.where(reached, levels.astype(np.float32), np.float32(np.inf))
 
 
@@ -39,7 +39,7 @@ def arcs_from_parents(graph: Graph, children: Any, parents: Any) -> Any:
     """The index in `graph.reverse` of the arc to each child from its parent, which must exist."""
     keys = pack(children, parents)
     arcs = graph.xp.minimum(graph.reverse.find(keys), graph.arcs - 1)
-    _refuse(graph.reverse.keys[arcs] != keys, "has no edge from its parent", children)
+    refuse(graph.reverse.keys[arcs] != keys, "has no edge from its parent", children)
     return arcs
 
 
@@ -55,7 +55,11 @@ def _check_spans(graph: Graph, distances: Any, weights: Any, fault: str) -> None
     for part in chunks(graph.arcs, graph.xp):
         targets = graph.targets[part]
         offers = distances.take(graph.sources[part]) + (np.float32(1) if weights is None else weights[part])
-        _refuse(offers < distances.take(targets), f"is unreached or {fault}, though a neighbour is reached", targets)
+        refuse(
+            offers < distances.take(targets),
+            f"is unreached or {fault}, though a neighbour is reached",
+            targets,
+        )
 
 
 def validate_bfs(graph: Graph, parents: Any, root: int) -> None:
@@ -70,8 +74,8 @@ def validate_sssp(graph: Graph, output: tuple[Any, Any], root: int) -> None:
     tree_levels(graph, root, parents)
     if distances.shape != parents.shape or float(distances[root]) != 0:
         raise AssertionError(f"the root {root} is not at distance 0, or distances are missing")
-    _refuse((parents < 0) != (distances == np.inf), "has a parent without a distance, or the opposite")
+    refuse((parents < 0) != (distances == np.inf), "has a parent without a distance, or the opposite")
     children, arcs = _check_tree_arcs(graph, root, parents)
     expected = distances[parents[children]] + graph.reverse.weights[arcs]
-    _refuse(distances[children] != expected, "is not one edge's weight beyond its parent", children)
+    refuse(distances[children] != expected, "is not one edge's weight beyond its parent", children)
     _check_spans(graph, distances, graph.weights, "too far")

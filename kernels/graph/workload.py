@@ -1,0 +1,135 @@
+"""The graph that a benchmark's params name: generated or read once, and kept for the next benchmark."""
+
+import hashlib
+import importlib
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from warpboard import Bench, InputError
+
+from .files import READERS, read_arcs
+from .generators import GENERATORS
+from .roots import Roots
+from .structure import MAX_ARCS, MAX_VERTICES, Graph
+
+_Made = TypeVar("_Made")
+
+#: Below this many arcs, compiling CuPy's array operations takes longer than NumPy needs for the work.
+LEAST_ARCS_FOR_GPU = 2**20
+#: At the peak of building a graph and its layouts, and on the other device, which only holds copies.
+BUILDING_BYTES_PER_ARC = 64
+COPY_BYTES_PER_ARC = 12
+BYTES_PER_VERTEX = 96
+READING_BYTES_PER_FILE_BYTE = 8
+HASH_DIGITS = 12
+
+
+def timed(make: Callable[[], _Made], bench: Bench) -> tuple[_Made, float]:
+    start = time.perf_counter()
+    made = make()
+    if bench.gpu:
+        importlib.import_module("cupy").cuda.Device().synchronize()
+    return made, time.perf_counter() - start
+
+
+@dataclass
+class Workload:
+    graph: Graph
+    #: Generating or reading the edges, and turning them into rows.
+    generation_seconds: float
+    construction_seconds: float
+
+    @cached_property
+    def roots(self) -> Roots:
+        return Roots(self.graph)
+
+
+_latest: dict[object, Workload] = {}
+
+
+def _module_for(bench: Bench, vertices: int, arcs: int) -> Any:
+    """NumPy or CuPy, whichever is to hold the graph. Skips if it does not fit."""
+    building, copy = (
+        size * arcs + BYTES_PER_VERTEX * vertices for size in (BUILDING_BYTES_PER_ARC, COPY_BYTES_PER_ARC)
+    )
+    if bench.gpu and arcs >= LEAST_ARCS_FOR_GPU:
+        bench.require_memory(gpu=building, host=copy)
+        return importlib.import_module("cupy")
+    bench.require_memory(host=building)
+    return np
+
+
+def _generate(bench: Bench, kind: str, scale: int, degree: int) -> Workload:
+    xp = _module_for(bench, 2**scale, 2 * degree << scale)
+    edges, generation = timed(lambda: GENERATORS[kind](scale, degree, xp), bench)
+    graph, construction = timed(lambda: Graph.of_edges(2**scale, *edges), bench)
+    if not graph.arcs:
+        bench.skip("the graph has no edge: raise scale or degree")
+    return Workload(graph, generation, construction)
+
+
+def _read(bench: Bench, path: Path) -> Workload:
+    bench.require_memory(host=READING_BYTES_PER_FILE_BYTE * path.stat().st_size)
+    arcs, reading = timed(lambda: read_arcs(path), bench)
+    xp = _module_for(bench, arcs.vertices, len(arcs.sources))
+    columns = (
+        None if column is None else xp.asarray(column)
+        for column in (arcs.sources, arcs.targets, arcs.weights)
+    )
+    graph, construction = timed(lambda: Graph.of_arcs(arcs.vertices, *columns), bench)
+    return Workload(graph, reading, construction)
+
+
+@cache
+def _content_hash(path: Path) -> str:
+    digest = hashlib.sha256()
+    try:
+        with path.open("rb") as file:
+            while block := file.read(2**20):
+                digest.update(block)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    return digest.hexdigest()[:HASH_DIGITS]
+
+
+def named_workload(bench: Bench) -> Callable[[], Workload]:
+    """Check the params, rewrite them to what identifies the graph, and return what loads it on first use."""
+    name = str(bench.params["graph"])
+    make: Callable[[], Workload]
+    if name in GENERATORS:
+        scale, degree = bench.size("scale"), 2 if name == "grid" else bench.size("degree")
+        if scale >= MAX_VERTICES.bit_length() or 2 * degree << scale > MAX_ARCS:
+            raise InputError(f"scale {scale} at degree {degree} is past the limit of {MAX_ARCS} arcs")
+        identity, make = (
+            {"graph": name, "scale": scale, "degree": degree},
+            lambda: _generate(bench, name, scale, degree),
+        )
+    elif (path := Path(name).expanduser()).suffix.lower() in READERS:
+        identity, make = {"graph": f"{path.name}@{_content_hash(path)}"}, lambda: _read(bench, path)
+    else:
+        raise InputError(
+            f"graph is {', '.join(GENERATORS)} or a file ending in {', '.join(READERS)}; not {name}"
+        )
+    for param in ("scale", "degree"):
+        if param in identity:
+            bench.params[param] = identity[param]
+        else:
+            del bench.params[param]
+    bench.params["graph"] = identity["graph"]
+    key = tuple(identity.values())
+
+    def load() -> Workload:
+        if key not in _latest:
+            _latest.clear()
+            _latest[key] = make()
+        graph = _latest[key].graph
+        bench.info(vertices=graph.vertices, arcs=graph.arcs, directed=not graph.undirected)
+        return _latest[key]
+
+    return load
