@@ -66,7 +66,7 @@ def pull_sweep(
             break
         for vertex in range(cuts[piece], cuts[piece + 1]):
             best = before[vertex]
-            parent = -1
+            parent = np.int64(-1)
             for arc in range(offsets[vertex], offsets[vertex + 1]):
                 offer = before[sources[arc]] + weights[arc]
                 if offer < best:
@@ -103,7 +103,8 @@ def push_level(
     parents: Any,
 ) -> None:
     """A piece starts `skips[piece]` arcs into the row of the frontier's entry `cuts[piece]`."""
-    held, count = np.empty(HELD_VERTICES, np.int32), np.int64(0)
+    held = np.empty(HELD_VERTICES, np.int32)
+    count = 0
     while True:
         piece = _add(counters, TICKET, 1)
         if piece >= len(cuts) - 1:
@@ -119,7 +120,7 @@ def push_level(
                     count += 1
                     if count == HELD_VERTICES:
                         _append(counters, held, count, offsets, queue)
-                        count = np.int64(0)
+                        count = 0
     _append(counters, held, count, offsets, queue)
 
 

@@ -30,6 +30,10 @@ def _check_size(vertices: int, arcs: int) -> None:
         )
 
 
+def _misfit(promised: int, found: int) -> str:
+    return "cut off" if found < promised else "too long"
+
+
 def _checked(vertices: int, sources: Any, targets: Any, weights: Any = None, first_id: int = 0) -> Arcs:
     _check_size(vertices, len(sources))
     for ends in (sources, targets):
@@ -42,7 +46,8 @@ def _checked(vertices: int, sources: Any, targets: Any, weights: Any = None, fir
         if (unfit := ~(np.abs(weights) <= np.finfo(np.float32).max)).any():
             raise ValueError(f"arc {unfit.argmax() + 1} has the weight {weights[unfit.argmax()]}")
         weights = np.array(weights, np.float32)
-    return Arcs(vertices, *(np.array(ends, np.int32) - first_id for ends in (sources, targets)), weights)
+    sources, targets = (np.array(ends, np.int32) - first_id for ends in (sources, targets))
+    return Arcs(vertices, sources, targets, weights)
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ class _Layout:
         copies = 2 if self.is_directed(header) else 1
         arcs = int(header["arcs"])
         rows = 8 * (int(header["vertices"]) + 1) + np.dtype(self.entry).itemsize * arcs
-        return np.dtype(self.header).itemsize + copies * rows + self.stray_bytes_per_arc * arcs
+        return int(np.dtype(self.header).itemsize + copies * rows + self.stray_bytes_per_arc * arcs)
 
     @staticmethod
     def is_directed(header: Any) -> bool | None:
@@ -88,8 +93,9 @@ def _find_layout(content: Any, suffix: str) -> tuple[_Layout, Any]:
         if (length := layout.length(header)) == len(content):
             return layout, header
         fault = (
-            f"it is {'cut off' if length > len(content) else 'too long'}: as a {layout.name} {suffix} file of "
-            f"{header['vertices']} vertices and {header['arcs']} arcs it takes {length} bytes, not {len(content)}"
+            f"it is {_misfit(length, len(content))}: as a {layout.name} {suffix} file of "
+            f"{header['vertices']} vertices and {header['arcs']} arcs "
+            f"it takes {length} bytes, not {len(content)}"
         )
     raise ValueError(fault)
 
@@ -159,8 +165,9 @@ def _counts(words: list[str], how_many: int, line: str) -> list[int]:
 
 def _check_count(promised: int, found: int) -> None:
     if promised != found:
-        fault = "cut off" if found < promised else "too long"
-        raise ValueError(f"it is {fault}: its header promises {promised} arcs, and {found} follow")
+        raise ValueError(
+            f"it is {_misfit(promised, found)}: its header promises {promised} arcs, not {found}"
+        )
 
 
 def _read_matrix_market(path: Path) -> Arcs:

@@ -54,7 +54,7 @@ def uniform(scale: int, degree: int, xp: Any) -> Edges:
 
 
 def grid(scale: int, degree: int, xp: Any) -> Edges:
-    """A square, or two side by side, in which each vertex joins its four neighbours. `degree` has no effect."""
+    """A square, or two side by side, in which each vertex joins its four neighbours: `degree` is 2."""
     ids = xp.arange(2**scale, dtype=np.int32).reshape(2 ** (scale // 2), -1)
     return (
         xp.concatenate((ids[:, :-1].ravel(), ids[:-1].ravel())),

@@ -9,7 +9,7 @@ import cupyx
 import numpy as np
 
 from warpboard import Bench, Call
-from warpboard.planner import Assignment, Timing, best_plan
+from warpboard.graphs.planner import Assignment, Timing, best_plan
 
 from .segments import Segments
 from .structure import Graph
@@ -19,7 +19,7 @@ CPU, GPU = "CPU", "GPU"
 
 
 class Hybrid:
-    """After every level each device that the plan uses gets the other's segments, so both hold the whole state."""
+    """Where both devices work, each gets the other's segments after every level."""
 
     def __init__(self, original: Graph, segments: Segments, assignments: Sequence[Assignment]) -> None:
         self._problem = problem = segments.problem
@@ -113,12 +113,16 @@ def planned_search(bench: Bench, original: Graph, segments: Segments, root: int)
     hybrid = Hybrid(original, segments, plan.assignments)
     hybrid.search(root)
     sweeps = hybrid.depth if segments.problem.weighted else 1
-    ends = bench.time(lambda: (hybrid.start(root), hybrid.finish()))
+
+    def without_levels() -> None:
+        hybrid.start(root)
+        hybrid.finish()
+
     on_cpu = sum(assignment.device == CPU for assignment in plan.assignments)
     return Call(
         hybrid.search,
         metrics={
-            "predicted": (sweeps * plan.seconds + ends, "s"),
+            "predicted": (sweeps * plan.seconds + bench.time(without_levels), "s"),
             "measured": (bench.time(lambda: hybrid.search(root)), "s"),
         },
         info={"plan": plan.verdict, "cpu_share_of_segments": on_cpu / len(plan.assignments)},

@@ -9,8 +9,8 @@ from ..cuda_source import ceil_div, load_kernel
 from .structure import Graph
 from .sweeps import BFS, CPU_KERNEL, THREADS_PER_BLOCK, CpuSweeper, cpu_threads, piece_count, usual_blocks
 
-#: Beamer's switches: pull once the frontier has 1/ALPHA of the unexplored arcs, and push again once it shrinks
-#: to 1/BETA of the vertices.
+#: Beamer's switches: pull once the frontier has 1/ALPHA of the unexplored arcs, and push again once it
+#: shrinks to 1/BETA of the vertices.
 ALPHA = 15
 BETA = 18
 
@@ -54,7 +54,7 @@ def _cut_by_arcs(degrees: Any, frontier: Any, pieces: int) -> tuple[Any, Any]:
 
 
 def cpu_push(graph: Graph, *, by_arcs: bool = False, switching: bool = False) -> Callable[[int], Any]:
-    """Threads share the frontier's vertices or, `by_arcs`, its arcs. A `switching` search pulls large levels."""
+    """Threads share the frontier's vertices or, `by_arcs`, its arcs. `switching` pulls large levels."""
     from . import cpu_kernels
 
     sweeper, threads = CpuSweeper(BFS, graph, np), cpu_threads()

@@ -47,7 +47,7 @@ class Roots:
         return connected_components(self._matrix, connection="strong")[1]
 
     def choose(self, rule: str, count: int) -> list[int]:
-        """Up to `count` different vertices that have a neighbour; under `giant`, from the largest component."""
+        """Up to `count` vertices that have a neighbour; under `giant`, from the largest component."""
         eligible = self._degrees > 0
         # In a graph without cycles every component is one vertex, and none is the giant.
         if rule == "giant" and (sizes := np.bincount(self._components)).max() > 1:

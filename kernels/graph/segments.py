@@ -1,4 +1,4 @@
-"""A graph cut into segments of like degree, and saved states from which one level or sweep can be replayed."""
+"""A graph cut into segments of like degree, and saved states from which to replay a level or sweep."""
 
 from collections.abc import Callable
 from functools import cache, cached_property
@@ -100,7 +100,7 @@ class Segments:
         return CpuSweeper(self.problem, self.graph, np)
 
     def replay(self, kernel: str, epoch: int, segment: int, **shape: int) -> Call:
-        """A kernel on one segment. It leaves `before` alone, so that is loaded only when the epoch changes."""
+        """A kernel on one segment. It leaves `before` alone, so that is loaded once for each epoch."""
         sweeper, span = self.cpu if kernel == CPU_KERNEL else self.gpu, self.span(segment)
         step = sweeper.step(kernel, span.start, span.stop, **shape)
         output = Replayed(sweeper.after[span], sweeper.parents[span], epoch, segment)

@@ -58,7 +58,7 @@ def _first_of_runs(keys: Any) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """Arcs without loops or repeats, as sorted keys `pack(source, target)`. An undirected edge is two arcs."""
+    """Arcs without loops or repeats, as sorted keys `pack(source, target)`. An edge is two arcs."""
 
     vertices: int
     keys: Any
@@ -175,7 +175,7 @@ class Graph:
 
     @cached_property
     def hubs_first(self) -> Any:
-        """Each vertex's in-neighbours, in the rows of `reverse`, those likeliest to be reached early first."""
+        """Each vertex's in-neighbours, in the rows of `reverse`, by falling degree."""
         reverse = self.reverse
         keys = pack(reverse.sources, self.degree_ranks[reverse.targets])
         keys.sort()

@@ -1,4 +1,4 @@
-"""Searches as repeated pulls over ranges of vertices: the state on one device, and the kernels that advance it."""
+"""Searches as repeated pulls over ranges of vertices: the state on one device, and its kernels."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ CPU_KERNEL = "cpu-pull"
 THREADS_PER_BLOCK = 256
 BLOCKS_PER_SM = 32
 #: A CPU thread's piece of a level has at least this many arcs; with more work, each thread gets several.
-ARCS_PER_PIECE = 2**14
+ARCS_PER_PIECE = 2**16
 PIECES_PER_THREAD = 16
 
 

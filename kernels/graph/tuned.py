@@ -12,10 +12,12 @@ THREADS = 1024
 CONTROL_BYTES = 256
 #: Warps take bitmaps 32 words at a time.
 VERTICES_PER_WARP = 32 * 32
-#: The lightest arcs, this many for each vertex that has any, are pushed first.
-LIGHT_DEGREE = 4
-#: The bounds of the window of distances, as multiples of the heaviest light weight.
-WINDOW = (0.25, 32)
+#: About this many of a typical vertex's arcs are light. Where degrees are skewed, typical lies between the
+#: mean over vertices and the mean over arcs.
+LIGHT_DEGREE = 6
+#: The bounds of the window of distances, as multiples of the heaviest light weight and of the median weight.
+NARROWEST_WINDOW = 0.03
+WIDEST_WINDOW = 8
 WEIGHT_SAMPLE = 2**16
 
 
@@ -56,7 +58,10 @@ def tuned_bfs(graph: Graph) -> Callable[[int], Any]:
         graph.vertices,
         np.int32(room // 32),
         np.int32(graph.arcs),
-        *map(cupy.asarray, (graph.offsets, graph.targets, reverse.offsets, sources)),
+        graph.on(cupy, "offsets"),
+        graph.on(cupy, "targets"),
+        reverse.on(cupy, "offsets"),
+        cupy.asarray(sources),
         cupy.asarray(xp.where(reverse.degrees > 1, first, ~first)),
         cupy.asarray(np.packbits(isolated, bitorder="little")),
         cupy.empty(2 * room // 32, np.uint32),
@@ -82,16 +87,19 @@ def _lightest_first(graph: Graph) -> tuple[Any, Any]:
     return pack(bits, graph.targets)[order], keys[order]
 
 
-def _light_limit(graph: Graph) -> Any:
+def _weight_scales(graph: Graph) -> tuple[Any, Any]:
+    """The heaviest light weight, and the median weight."""
     sample = moved(graph.weights[:: ceil_div(graph.arcs, WEIGHT_SAMPLE)], np)
-    share = LIGHT_DEGREE * np.count_nonzero(moved(graph.degrees, np)) / graph.arcs
-    return np.float32(np.quantile(sample, share) if share < 1 else graph.weights.max().item())
+    degrees = graph.on(np, "degrees").astype(np.float64)
+    share = LIGHT_DEGREE / np.sqrt(np.square(degrees).sum() / np.count_nonzero(degrees))
+    light = np.quantile(sample, share) if share < 1 else graph.weights.max().item()
+    return np.float32(light), np.float32(np.median(sample))
 
 
 def tuned_sssp(graph: Graph) -> Callable[[int], Any]:
     import cupy
 
-    xp, room, light = graph.xp, _room_for(graph), _light_limit(graph)
+    xp, room, (light, median) = graph.xp, _room_for(graph), _weight_scales(graph)
     arcs, keys = _lightest_first(graph)
     last_light = pack(xp.arange(graph.vertices, dtype=np.int32), int(light.view(np.int32)))
     light_ends = xp.searchsorted(keys, last_light, side="right").astype(np.int32)
@@ -103,8 +111,9 @@ def tuned_sssp(graph: Graph) -> Callable[[int], Any]:
         graph.vertices,
         np.int32(room // 32),
         np.int32(graph.arcs),
-        *(np.float32(light * width) for width in WINDOW),
-        cupy.asarray(graph.offsets),
+        np.float32(NARROWEST_WINDOW * min(light, median)),
+        np.float32(WIDEST_WINDOW * median),
+        graph.on(cupy, "offsets"),
         cupy.asarray(light_ends),
         arcs,
         _padded(graph.reverse.offsets, room + 1, graph.arcs),

@@ -8,14 +8,16 @@
 
 // Pull when the frontier has 1/PULL_SHARE of all arcs, and while it has 1/STAY_SHARE of the unvisited vertices.
 constexpr int PULL_SHARE = 16;
-constexpr int STAY_SHARE = 16;
+constexpr int STAY_SHARE = 32;
 // A frontier with 1/SURGE_SHARE of all arcs that grew SURGE_GROWTH times is followed by a pull, so needs no queue.
-constexpr int SURGE_SHARE = 512;
+constexpr int SURGE_SHARE = 2048;
 constexpr int SURGE_GROWTH = 8;
 // Bitmap words whose first probes are in flight together.
 constexpr int PULL_WORDS = 8;
 // In-arcs that a lane probes alone before the warp takes over.
 constexpr int SOLO_ARCS = 32;
+
+enum Count { FOUND, UNVISITED };
 
 union WarpScratch {
   int held[32 * BATCH];
@@ -63,7 +65,7 @@ __device__ inline int visited_source(InArcs in, const unsigned* visited, int ver
   return parent;
 }
 
-// One level from `visited` into `next`. Counts the vertices found (0) and those still unvisited (1).
+// One level from `visited` into `next`.
 __device__ inline void pull(InArcs in, const unsigned* visited, unsigned* next, int words, int* parents,
                             WarpScratch& scratch, const Steps& steps) {
   unsigned* found = scratch.pull.found;
@@ -118,8 +120,8 @@ __device__ inline void pull(InArcs in, const unsigned* visited, unsigned* next, 
     found_count += __popc(found[lane_id()]);
     open_count += __popc(open & ~found[lane_id()]);
   }
-  steps.add(0, found_count);
-  steps.add(1, open_count);
+  steps.add(FOUND, found_count);
+  steps.add(UNVISITED, open_count);
 }
 
 // `isolated` marks the vertices without arcs and the padding. `words` is a multiple of 32, and `parents` has 32
@@ -180,8 +182,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
       level = steps.finish();
       unsigned* latest = other;
       other = visited, visited = latest;
-      if (!level.counts[0] || !level.counts[1]) return;
-    } while (level.counts[0] > level.counts[1] / STAY_SHARE);
+      if (!level.counts[FOUND] || !level.counts[UNVISITED]) return;
+    } while (level.counts[FOUND] > level.counts[UNVISITED] / STAY_SHARE);
 
     Appender appender(queue(side ^ 1), steps.queued(), scratch.held, arcs_of);
     for (int word = 32 * warp_rank() + lane_id(); word < words; word += 32 * warp_count())

@@ -4,18 +4,21 @@
 // Each round queues the changed vertices inside the window and pushes along their arcs. Once the search has
 // reached the dense part of the graph it pushes light arcs only, which gives most vertices their final distance.
 // One pull then makes up for the arcs left out: if no vertex nearer than `skipped` left any out, a vertex at
-// distance d need only read its in-arcs lighter than d - skipped. What the pull changes is pushed in full.
+// distance d need only read its in-arcs lighter than d - skipped. What pulls change is pushed in full.
 #include "frontier.cuh"
 
 // A vertex with this many arcs is in the dense part, and so is the search after 1/DENSE_SHARE of all arcs.
 constexpr int HUB_DEGREE = 256;
-constexpr int DENSE_SHARE = 1024;
+constexpr int DENSE_SHARE = 4096;
 // The window doubles after a round of fewer arcs per thread than FEW_ARCS, and halves above MANY_ARCS.
 constexpr int FEW_ARCS = 2;
 constexpr int MANY_ARCS = 16;
 // In-arcs that a lane pulls alone before the rest are dealt to all warps.
-constexpr int SOLO_ARCS = 8;
+constexpr int SOLO_ARCS = 16;
+// A pull is repeated while pushing its changes would take this many times the arcs that it read.
+constexpr int PULL_AGAIN = 2;
 
+enum Count { CHANGED_ARCS, PULLED_ARCS };
 enum Minimum { NEAREST_PENDING, NEAREST_SKIPPED };
 
 struct __align__(8) Arc {
@@ -114,6 +117,7 @@ __device__ inline void pull_lightest(const int* offsets, const Arc* arcs, int wo
     return make_int2(begin, low);
   });
   float nearest = infinity();
+  unsigned changed_arcs = 0, pulled_arcs = 0;
   for (int word = warp_rank(); word < words; word += warp_count()) {
     const int vertex = 32 * word + lane_id(), begin = offsets[vertex], end = offsets[vertex + 1];
     float best = distance_of(labels[vertex]);
@@ -130,15 +134,22 @@ __device__ inline void pull_lightest(const int* offsets, const Arc* arcs, int wo
 #pragma unroll
       for (int k = 0; k < BATCH; k++)
         if (offer[k] < best) best = offer[k], parent = arc[k].vertex;
+      pulled_arcs += min(BATCH, end - first);
       hopeful = first + BATCH < end && skipped + arc[BATCH - 1].weight < best;
     }
-    if (parent >= 0) labels[vertex] = label_of(best, parent), nearest = fminf(nearest, best);
+    if (parent >= 0) {
+      labels[vertex] = label_of(best, parent);
+      nearest = fminf(nearest, best);
+      changed_arcs += end - begin;
+    }
     const unsigned changed = __ballot_sync(ALL_LANES, parent >= 0);
     if (lane_id() == 0) pending[word] = changed;
     appender.add(hopeful, vertex);
   }
   appender.flush();
   steps.lower(NEAREST_PENDING, nearest);
+  steps.add(CHANGED_ARCS, changed_arcs);
+  steps.add(PULLED_ARCS, pulled_arcs);
 }
 
 // `words` is a multiple of 32, and the offsets and labels cover 32 vertices for each. The arcs of a vertex before
@@ -184,9 +195,12 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
       if (taken.arcs() > MANY_ARCS * threads) window = fmaxf(window / 2, narrowest);
     }
     if (pulled || skipped == infinity()) return;
-    pull_lightest(in_offsets, in_arcs, words, skipped, labels, pending, queue, held, steps);
-    const Tally rest = steps.finish();
-    relax<true>(queue, rest, in_arcs, labels, pending, steps);
-    nearest = fminf(rest.minimum(NEAREST_PENDING), steps.finish().minimum(NEAREST_PENDING));
+    Tally pull;
+    do {
+      pull_lightest(in_offsets, in_arcs, words, skipped, labels, pending, queue, held, steps);
+      pull = steps.finish();
+      relax<true>(queue, pull, in_arcs, labels, pending, steps);
+      skipped = nearest = fminf(pull.minimum(NEAREST_PENDING), steps.finish().minimum(NEAREST_PENDING));
+    } while (pull.counts[CHANGED_ARCS] / PULL_AGAIN > pull.counts[PULLED_ARCS] + pull.arcs());
   }
 }

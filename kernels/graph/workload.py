@@ -5,7 +5,7 @@ import importlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -101,28 +101,25 @@ def _content_hash(path: Path) -> str:
 def named_workload(bench: Bench) -> Callable[[], Workload]:
     """Check the params, rewrite them to what identifies the graph, and return what loads it on first use."""
     name = str(bench.params["graph"])
-    make: Callable[[], Workload]
     if name in GENERATORS:
         scale, degree = bench.size("scale"), 2 if name == "grid" else bench.size("degree")
         if scale >= MAX_VERTICES.bit_length() or 2 * degree << scale > MAX_ARCS:
             raise InputError(f"scale {scale} at degree {degree} is past the limit of {MAX_ARCS} arcs")
-        identity, make = (
-            {"graph": name, "scale": scale, "degree": degree},
-            lambda: _generate(bench, name, scale, degree),
-        )
+        bench.params["degree"] = degree
+        make, fixed = partial(_generate, bench, name, scale, degree), ["degree"] if name == "grid" else []
     elif (path := Path(name).expanduser()).suffix.lower() in READERS:
-        identity, make = {"graph": f"{path.name}@{_content_hash(path)}"}, lambda: _read(bench, path)
+        bench.params["graph"] = f"{path.name}@{_content_hash(path)}"
+        del bench.params["scale"], bench.params["degree"]
+        make, fixed = partial(_read, bench, path), ["scale", "degree"]
     else:
         raise InputError(
             f"graph is {', '.join(GENERATORS)} or a file ending in {', '.join(READERS)}; not {name}"
         )
-    for param in ("scale", "degree"):
-        if param in identity:
-            bench.params[param] = identity[param]
-        else:
-            del bench.params[param]
-    bench.params["graph"] = identity["graph"]
-    key = tuple(identity.values())
+    key = tuple(bench.params.get(param) for param in ("graph", "scale", "degree"))
+    # Otherwise one case would be measured twice.
+    for param in fixed:
+        if len(bench.sweep(param, [])) > 1:
+            raise InputError(f"the graph {name} has its own {param}, which cannot be swept")
 
     def load() -> Workload:
         if key not in _latest:

@@ -1,8 +1,8 @@
 """Gives each segment of a graph, in each epoch, the device and kernel with which the search ends soonest.
 
-An epoch takes as long as the slowest device needs to compute its segments and send them, plus the longest that
-a device needs to receive all the others. Every device of a plan keeps the whole state, so it receives in every
-epoch. A device that works alone transfers nothing.
+An epoch takes as long as the slowest device needs to compute its segments and send them, plus the longest
+that a device needs to receive all the others. Every device of a plan keeps the whole state, so it receives in
+every epoch. A device that works alone transfers nothing.
 """
 
 import itertools
@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .errors import InputError
+from ..errors import InputError
 
 MOST_DEVICES = 16
 #: After this long the best plan so far is returned, marked as not proven.
@@ -198,7 +198,7 @@ def _teams(copies: Mapping[str, Sequence[str]], receivers: set[str]) -> Iterator
 
 
 def best_plan(timings: Sequence[Timing], counts: Mapping[str, int] | None = None) -> Plan:
-    """`counts` says how many there are of each device to be used; by default one of each that was measured."""
+    """`counts` says how many of each device there are; by default one of each that was measured."""
     counts = counts or dict.fromkeys((timing.device for timing in timings), 1)
     if sum(counts.values()) > MOST_DEVICES:
         raise InputError(f"a plan has at most {MOST_DEVICES} devices, not {sum(counts.values())}")
