@@ -21,9 +21,18 @@ def segment_run(benchmark="bfs_segment", transfer=0.0, **graph):
                     device=device,
                     params={"segments": 3, "segment": segment, **epoch, **shape, **graph},
                     work={"edges": 3e6},
-                    info={"start": 10 * segment, "end": 10 * segment + 10, "avg_deg": 6e5, "num_edges": 6 * 10**6, "min_deg": 1, "max_deg": 10**6},
+                    info={
+                        "start": 10 * segment,
+                        "end": 10 * segment + 10,
+                        "avg_deg": 6e5,
+                        "num_edges": 6 * 10**6,
+                        "min_deg": 1,
+                        "max_deg": 10**6,
+                    },
                 )
                 if device != "cpu":
-                    result["metrics"] |= {name: {"unit": "s", "value": transfer} for name in ("send", "receive")}
+                    result["metrics"] |= {
+                        name: {"unit": "s", "value": transfer} for name in ("send", "receive")
+                    }
                 results.append(result)
     return make_run(*results, devices=DEVICES)

@@ -94,7 +94,11 @@ def test_the_block_has_the_reference_programs_statistics(corpus, search):
     times = [float(time) for time in re.findall(rf"\nTime for {search.upper()} \d+ is (\S+)", log)]
     point = make_result(search, times, variant="reference", status="ok", params={"scale": 23, "degree": 16})
     point["metrics"]["edges"] = {"samples": [134213828] * 64}
-    theirs, ours = (dict(re.findall(r"^(\w[\w ]+:[ !]+)(\S+)", text, re.MULTILINE)) for text in (log, output_block(point)))
+    theirs, ours = (
+        dict(re.findall(r"^(\w[\w ]+:[ !]+)(\S+)", text, re.MULTILINE)) for text in (log, output_block(point))
+    )
     del ours[next(name for name in ours if "mpi" in name)]
     assert len(ours) == 24
-    assert {name: float(value) for name, value in ours.items()} == pytest.approx({name: float(theirs[name]) for name in ours}, rel=1e-4)
+    assert {name: float(value) for name, value in ours.items()} == pytest.approx(
+        {name: float(theirs[name]) for name in ours}, rel=1e-4
+    )

@@ -20,11 +20,16 @@ def test_the_api_gives_timings_winners_and_the_plan(api):
 
     query = {"study": view["studies"][1], "count.Test <b>CPU</b>": 0}
     assert api.get("/plan", params=query).json()["plan"]["verdict"] == "Test GPU alone is best"
-    rows = csv.DictReader(io.StringIO(api.get("/plan", params=query | {"format": "csv", "table": "assignments"}).text))
+    rows = csv.DictReader(
+        io.StringIO(api.get("/plan", params=query | {"format": "csv", "table": "assignments"}).text)
+    )
     assert [row["kernel"] for row in rows] == ["warp", "warp", "thread"]
     archive = zipfile.ZipFile(io.BytesIO(api.get("/plan", params=query | {"format": "yaml"}).content))
     assert "sssp_segment_graph_x_segments_3/Test_GPU/sssp_gpu_warp_64_256.yaml" in archive.namelist()
-    assert api.get("/plan", params=query | {"count.Test GPU": 0}).json()["problem"] == "choose at least one device"
+    assert (
+        api.get("/plan", params=query | {"count.Test GPU": 0}).json()["problem"]
+        == "choose at least one device"
+    )
     assert api.get("/plan", params={"count.Test GPU": "many"}).status_code == 422
     assert api.get("/plan", params={"study": "other"}).status_code == 404
 

@@ -27,7 +27,9 @@ def epoch_time(timings, team, chosen):
         return sum(timing.seconds for _, timing in chosen)
     receive = {(timing.device, timing.segment): timing.receive for timing in timings}
     busy = [sum(it.seconds + it.send for owner, it in chosen if owner == member) for member in team]
-    waits = [sum(receive[member[0], it.segment] for owner, it in chosen if owner != member) for member in team]
+    waits = [
+        sum(receive[member[0], it.segment] for owner, it in chosen if owner != member) for member in team
+    ]
     return max(busy) + max(waits)
 
 
@@ -41,11 +43,15 @@ def brute_force(timings, counts):
             for member, timing in itertools.product(team, timings):
                 if (timing.device, timing.epoch) == (member[0], epoch):
                     offers.setdefault(timing.segment, []).append((member, timing))
-            totals[-1] += min(epoch_time(timings, team, chosen) for chosen in itertools.product(*offers.values()))
+            totals[-1] += min(
+                epoch_time(timings, team, chosen) for chosen in itertools.product(*offers.values())
+            )
     return min(totals)
 
 
-@pytest.mark.parametrize("counts", [{"cpu": 1, "A": 1}, {"cpu": 1, "A": 2}, {"cpu": 1, "A": 1, "B": 1}, {"A": 3}], ids=str)
+@pytest.mark.parametrize(
+    "counts", [{"cpu": 1, "A": 1}, {"cpu": 1, "A": 2}, {"cpu": 1, "A": 1, "B": 1}, {"A": 3}], ids=str
+)
 def test_the_plan_is_as_good_as_brute_force(counts):
     team_sizes = set()
     for seed in range(8):
@@ -53,7 +59,9 @@ def test_the_plan_is_as_good_as_brute_force(counts):
         plan = best_plan(timings, counts)
         assert plan.proven
         assert plan.seconds == pytest.approx(brute_force(timings, counts), rel=planner.TOLERANCE)
-        assert [(it.epoch, it.segment) for it in plan.assignments] == list(itertools.product(range(2), range(4)))
+        assert [(it.epoch, it.segment) for it in plan.assignments] == list(
+            itertools.product(range(2), range(4))
+        )
         assert plan.best_alone[1] == pytest.approx(min(brute_force(timings, {name: 1}) for name in counts))
         team_sizes.add(len(plan.devices))
     assert max(team_sizes) == sum(counts.values())
@@ -72,7 +80,11 @@ def test_it_beats_the_greedy_choice_unless_time_runs_out(monkeypatch):
 
 def test_transfers_can_leave_the_gpu_alone():
     def plan(link):
-        sides = [Timing(name, "k", 0, segment, 1, *costs) for segment in range(2) for name, costs in (("GPU", (link, link)),)]
+        sides = [
+            Timing(name, "k", 0, segment, 1, *costs)
+            for segment in range(2)
+            for name, costs in (("GPU", (link, link)),)
+        ]
         return best_plan([*sides, *(Timing("CPU", "k", 0, segment, 1.25) for segment in range(2))])
 
     assert plan(0).verdict == "Sharing among 2 devices is 1.600× as fast as GPU alone"
@@ -81,7 +93,13 @@ def test_transfers_can_leave_the_gpu_alone():
 
 def test_an_epoch_never_mixes_pushing_and_pulling():
     times = {"cpu-push": (1, 10), "cpu-pull": (8, 2)}
-    plan = best_plan([Timing("CPU", kernel, 0, segment, pair[segment]) for kernel, pair in times.items() for segment in range(2)])
+    plan = best_plan(
+        [
+            Timing("CPU", kernel, 0, segment, pair[segment])
+            for kernel, pair in times.items()
+            for segment in range(2)
+        ]
+    )
     assert [it.kernel for it in plan.assignments] == ["cpu-pull", "cpu-pull"]
 
 

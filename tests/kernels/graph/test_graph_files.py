@@ -124,21 +124,36 @@ def test_the_real_files_load(corpus):
 
 def test_a_file_is_measured_under_its_name_and_content(tmp_path):
     def names(content):
-        results = measured("graph", "--param", f"graph={written(tmp_path, 'my graph.wel', content)}", "--iterations", 1)["results"]
-        assert not any("scale" in result["params"] for result in results)
-        return {result["params"]["graph"] for result in results}, {(result["benchmark"], result["status"]) for result in results}
+        results = measured(
+            "graph", "--param", f"graph={written(tmp_path, 'my graph.wel', content)}", "--iterations", 1
+        )["results"]
+        cases = [result["params"] for result in results if result["status"] == "ok"]
+        assert not any("scale" in params for params in cases)
+        return {params["graph"] for params in cases}, {
+            (result["benchmark"], result["status"]) for result in results
+        }
 
     (first,), outcomes = names("0 1 2\n1 2 1\n")
     assert first.startswith("my graph.wel@")
     assert outcomes == {(name, "ok") for name in ("bfs", "sssp", "bfs_segment", "sssp_segment")}
     (second,), outcomes = names("0 1 2\n1 2 -1\n")
     assert second != first
-    assert outcomes == {("bfs", "ok"), ("bfs_segment", "ok"), ("sssp", "skipped"), ("sssp_segment", "skipped")}
+    assert outcomes == {
+        ("bfs", "ok"),
+        ("bfs_segment", "ok"),
+        ("sssp", "skipped"),
+        ("sssp_segment", "skipped"),
+    }
 
 
 @pytest.mark.parametrize(
     ("param", "cause"),
-    [("graph=cut.sg", "cut off"), ("graph=none.el", "No such file"), ("graph=ring", "kronecker"), ("scale=40", "limit")],
+    [
+        ("graph=cut.sg", "cut off"),
+        ("graph=none.el", "No such file"),
+        ("graph=ring", "kronecker"),
+        ("scale=40", "limit"),
+    ],
 )
 def test_bad_input_ends_the_run(tmp_path, param, cause):
     written(tmp_path, "cut.sg", GAP_SG[:-1])
