@@ -8,6 +8,7 @@ from warpboard.devices import Model, model_of, normalise_name
 from warpboard.document import Device
 
 from ..database import Lock, hold
+from ..tables.imports import device_aliases
 from ..tables.runs import devices, run_devices
 
 
@@ -18,8 +19,15 @@ def _known_models(connection: sa.Connection, name: str, example: bool) -> dict[M
     return {Model(name, *facts): device_id for device_id, *facts in connection.execute(query)}
 
 
+def resolve_alias(connection: sa.Connection, name: str) -> str:
+    query = sa.select(device_aliases.c.name).where(device_aliases.c.normal_alias == normalise_name(name))
+    return connection.scalar(query) or name
+
+
 def intern_device(connection: sa.Connection, device: Device, example: bool) -> int:
     """The id of the device's model. A description joins the only known model that it fits."""
+    if not example:
+        device = device.model_copy(update={"name": resolve_alias(connection, device.name)})
     model = model_of(device)
     if not model.unnamed:
         if device_id := _known_models(connection, model.name, example).get(model):

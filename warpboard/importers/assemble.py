@@ -58,7 +58,8 @@ def _metrics(rows: list[Row], upload: Upload) -> dict[str, dict[str, Any]]:
                 raise InputError(f"line {row.line}: {name} is in {unit!r} here, and {metric['unit']!r} above")
             if "value" in metric:
                 metric["samples"] = [metric.pop("value")]
-                upload.note("rows that repeat a case are its samples")
+                if row.line:
+                    upload.note("rows that repeat a case are its samples")
             metric["samples"] += values
     if len(metrics) > MAX_FIELDS:
         upload.note(f"each result keeps its first {MAX_FIELDS} metrics; the original file has the rest")

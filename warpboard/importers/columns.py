@@ -97,7 +97,8 @@ def _guess_values(columns: list[Column]) -> None:
         numeric = numeric[1:]
     last_text = max((column.index for column in free if column not in numeric), default=-1)
     first = next((column.index for column in numeric if column.fractional), last_text + 1)
-    for column in [column for column in numeric if column.index >= first] or numeric[-1:]:
+    fractions = [column for column in free[1:] if column.numeric and column.fractional]
+    for column in [column for column in numeric if column.index >= first] or numeric[-1:] or fractions:
         column.role = "value"
 
 

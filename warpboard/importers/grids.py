@@ -98,13 +98,14 @@ class _Finder:
             indexed = self._delimiter in (GAP, SPACE) and self._lines[line - 1].startswith(" ")
             if indexed and len(header) == len(row) - 1 and row[0].isdigit():
                 header = ["", *header]
-            if 1 < len(header) <= len(row) and not any(row[len(header) :]):
-                telling = _telling(header)
-                if header == current or telling or not (len(header) == len(current) and _telling(current)):
-                    units = all(known_unit(cell.strip("()[]")) for cell in header if cell)
-                    failures = any(cell.lower() in NO_VALUE for cell in header if cell)
-                    if not failures and (telling or len(header) != len(current) or header == current):
-                        choices.append(((not units, header == current, telling, line), (line, header)))
+            if not 1 < len(header) <= len(row) or any(row[len(header) :]):
+                continue
+            telling = _telling(header)
+            # Within a table, a line without numbers is more likely a failed row or a log line.
+            failed = any(cell.lower() in NO_VALUE for cell in header if cell)
+            if len(header) != len(current) or header == current or (telling and not failed):
+                units = all(known_unit(cell.strip("()[]")) for cell in header if cell)
+                choices.append(((not units, header == current, telling, not failed, line), (line, header)))
         return max(choices)[1] if choices else None
 
     def _start(self, line: int, header: list[str]) -> None:

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ..errors import InputError
 from ..params import Params, parse_value
+from .rules import read_rules
 
 
 class ImportOptions(BaseModel):
@@ -23,6 +24,12 @@ class ImportOptions(BaseModel):
     branch: str | None = None
     machine: str | None = Field(default=None, description="What shares noise and history")
     tag: list[str] = Field(default=[], description="K=V, a label of the run")
+
+    def check(self) -> None:
+        """Find mistakes before a long benchmark runs."""
+        read_rules(self.map)
+        assignments(self.param, "--param")
+        assignments(self.column, "--column")
 
     @property
     def params(self) -> Params:

@@ -91,11 +91,14 @@ class Rule:
         return True
 
 
+def read_rules(texts: list[str]) -> list[Rule]:
+    lines = [line.strip() for text in texts for line in text.splitlines()]
+    return [Rule(line) for line in lines if line and not line.startswith("#")]
+
+
 def apply_rules(texts: list[str], results: list[dict[str, Any]]) -> list[str]:
     """Rename each result by the first rule that matches it. Returns the rules that matched nothing."""
-    lines = [line.strip() for text in texts for line in text.splitlines()]
-    rules = [Rule(line) for line in lines if line and not line.startswith("#")]
-    if not rules:
+    if not (rules := read_rules(texts)):
         return []
     used = {next((rule for rule in rules if rule.apply(result)), None) for result in results}
     return [rule.text for rule in rules if rule not in used]

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from ...params import parse_value
 from ..options import ImportOptions
-from ..report import Measure, Report, Row
+from ..report import Report, Row
 from ..upload import Upload
 
 
@@ -41,24 +41,18 @@ def _template(entry: _Entry) -> str:
 
 def _rows(entry: _Entry) -> Iterator[Row]:
     """With --ignore-failure, each run that exited badly is a failed repetition."""
-    case = (
-        entry.command,
-        _template(entry),
-        "default",
-        {k: parse_value(str(v)) for k, v in entry.parameters.items()},
-    )
-    failed = {index: code for index, code in enumerate(entry.exit_codes) if code != 0}
-    for code in failed.values():
-        yield Row(
-            *case, status="failed", message="killed by a signal" if code is None else f"exit code {code}"
-        )
-    times = [time for index, time in enumerate(entry.times or ()) if index not in failed]
-    if times or not failed:
-        metrics: dict[str, Measure] = {"time": ("s", times or entry.median or entry.mean)}
-        others = {"user": entry.user, "system": entry.system}
-        yield Row(
-            *case, metrics | {name: ("s", value) for name, value in others.items() if value is not None}
-        )
+    benchmark, params = _template(entry), {k: parse_value(str(v)) for k, v in entry.parameters.items()}
+    means = {"user": entry.user, "system": entry.system}
+    codes = dict(enumerate(entry.exit_codes))
+    for index, time in enumerate(entry.times or [entry.median or entry.mean]):
+        row = Row(entry.command, benchmark, params=params, metrics={"time": ("s", time)})
+        if (code := codes.get(index, 0)) != 0:
+            row.status, row.metrics = "failed", {}
+            row.message = "killed by a signal" if code is None else f"exit code {code}"
+        else:
+            row.metrics |= {name: ("s", value) for name, value in means.items() if value is not None}
+            means = {}
+        yield row
 
 
 def read(upload: Upload, options: ImportOptions) -> Iterator[Report]:

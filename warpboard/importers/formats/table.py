@@ -25,6 +25,15 @@ def recognises(upload: Upload) -> bool:
     return True
 
 
+def _is_data(cells: list[str]) -> bool:
+    """A number, even a mistyped one, or a word that stands for one."""
+    return (
+        any(map(split_quantity, reversed(cells)))
+        or any(" " not in cell and re.search(r"\d", cell) for cell in cells[1:])
+        or any(cell.lower() in NO_VALUE for cell in cells)
+    )
+
+
 def _data_rows(grid: Grid, upload: Upload) -> list[Record]:
     """Takes a row of units into the header, and fills a first column of merged cells."""
     rows = grid.whole_rows(upload)
@@ -34,9 +43,7 @@ def _data_rows(grid: Grid, upload: Upload) -> list[Record]:
     kept: list[Record] = []
     prose = []
     for line, cells in rows:
-        if any(map(split_quantity, reversed(cells))) or (
-            any(cell.lower() in NO_VALUE for cell in cells) and any(cells[1:])
-        ):
+        if _is_data(cells):
             cells[0] = cells[0] or (kept[-1][1][0] if kept else "")
             kept.append((line, cells))
         else:

@@ -1,0 +1,85 @@
+"""`warpboard exec`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+from .. import import_arguments as reading
+from .. import options
+from ..parts import load
+from ..regression.options import Against, Report
+
+if TYPE_CHECKING:
+    from ..document import Result
+    from ..execution import Outcome
+
+commands = Typer()
+
+
+def _deliver_original(outcome: "Outcome", server: str | None) -> None:
+    from ..client import Client, ServerError
+
+    output = outcome.output
+    try:
+        for run in outcome.runs:
+            Client(server).request(
+                "PUT", f"/runs/{run.id}/original", params={"name": output.name}, content=output.data
+            )
+    except ServerError as error:
+        print(f"note: the program's output is not kept with the run: {error}", file=sys.stderr)
+
+
+@commands.command("exec", context_settings={"allow_interspersed_args": False})
+def exec_command(
+    command: Annotated[list[str], Argument(metavar="-- COMMAND...")],
+    results: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Import this file, which the command writes, not its output."),
+    ] = None,
+    gpu: Annotated[int, Option(min=0, help="The card that the command uses.")] = 0,
+    cpu: Annotated[bool, Option("--cpu", help="The command measures the CPU.")] = False,
+    suite: reading.Suite = None,
+    benchmark: reading.Benchmark = None,
+    param: reading.Params = None,
+    rules: reading.Rules = None,
+    unit: reading.Unit = None,
+    column: reading.Columns = None,
+    decimal: reading.Decimal = None,
+    machine: options.Machine = None,
+    commit: options.Commit = None,
+    branch: options.Branch = None,
+    tag: options.Tags = None,
+    against: Against = None,
+    report: Report = None,
+    out: options.Out = None,
+    server: options.Server = None,
+) -> None:
+    """Run a benchmark program and import its output, with this machine's device, commit and telemetry."""
+    from ..delivery import Delivery
+    from ..execution import Execution
+    from ..gate import gate
+    from ..source import find_source
+
+    chosen = reading.import_options(suite, benchmark, param, rules, unit, column, decimal, tag)
+    delivery, facts = Delivery(out, server), load("worker.facts")
+    survey = facts.describe(None, None, machine) if cpu else facts.survey(gpu, machine)
+    execution = Execution(command, chosen, results, survey, find_source(commit, branch))
+    outcome = execution.run()
+    for note in outcome.output.notes:
+        print(f"note: {note}", file=sys.stderr)
+    delivery.deliver(outcome.runs)
+    if not out:
+        _deliver_original(outcome, server)
+    failed = sum(result.status in ("wrong", "failed") for run in outcome.runs for result in run.results)
+    if failed or outcome.exit_code:
+        print(f"{command[0]} exited with {outcome.exit_code}; {failed} results failed", file=sys.stderr)
+    codes = [bool(failed or outcome.exit_code)]
+    for position, run in enumerate(outcome.runs if against else ()):
+
+        def measure_again(_: object, position: int = position) -> list["Result"]:
+            return [result for run in execution.run().runs[position : position + 1] for result in run.results]
+
+        codes.append(bool(gate(run, against or "", measure_again, server, report)))
+    raise Exit(int(any(codes)))
