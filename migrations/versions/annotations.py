@@ -12,7 +12,9 @@ def upgrade() -> None:
         "run_notes",
         sa.Column("run_id", sa.Integer(), nullable=False),
         sa.Column("note", sa.Text(), nullable=False),
-        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_run_notes_run_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("fk_run_notes_run_id"), ondelete="CASCADE"
+        ),
         sa.PrimaryKeyConstraint("run_id", name=op.f("pk_run_notes")),
     )
     op.create_table(

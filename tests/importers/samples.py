@@ -45,12 +45,15 @@ def nvbench_state(n, seconds, *summaries):
 
 
 CONSOLE_HEADER = "-" * 40 + "\nBenchmark      Time      CPU   Iterations\n" + "-" * 40 + "\n"
-CSV_HEADER = "name,iterations,real_time,cpu_time,time_unit,bytes_per_second,items_per_second,label,error_occurred,error_message"
+CSV_HEADER = (
+    "name,iterations,real_time,cpu_time,time_unit,bytes_per_second,items_per_second,label,"
+    "error_occurred,error_message"
+)
 NCU_COLUMNS = '"ID","Process ID","Process Name","Host Name","Kernel Name","Block Size","Grid Size","Device"'
 NCU_LAUNCH = '"{}","7","app","host","void scale<4>(float *, int)","(256, 1, 1)","(8, 2, 1)","0"'
 OFFLOAD_HEADER = (
-    "| Elements | Algorithm | HtoD Time, ms | GPU Execution, ms | DtoH, ms | GPU Total Time, ms | CPU Time, ms "
-    "| Diff | Execution + DtoH Diff |\n"
+    "| Elements | Algorithm | HtoD Time, ms | GPU Execution, ms | DtoH, ms | GPU Total Time, ms "
+    "| CPU Time, ms | Diff | Execution + DtoH Diff |\n"
 )
 SEGMENTS = """config:
   device: Card X
@@ -76,7 +79,8 @@ SAMPLES = {
     "gbench-json": gbench(("copy/8", 2.5, "ms"), ("copy/64", 4500, "us"), date="2026-01-02T03:04:05+01:00"),
     "gbench-console": CONSOLE_HEADER
     + "copy/8     2.50 ms   2.40 ms   100\ncopy/64   4500 us   4400 us   10\n",
-    "gbench-csv": f'{CSV_HEADER}\n"copy/8",100,2.5,2.4,ms,,,,,\n"copy/64",10,4500.5,4400,us,1.5e+09,,"a, b",,\n',
+    "gbench-csv": f'{CSV_HEADER}\n"copy/8",100,2.5,2.4,ms,,,,,\n'
+    '"copy/64",10,4500.5,4400,us,1.5e+09,,"a, b",,\n',
     "nvbench-json": nvbench(nvbench_state(8, 2.5e-3), nvbench_state(64, 4.5e-3)),
     "nvbench-markdown": """# Devices
 

@@ -23,7 +23,8 @@ def cases(text, metric="time", **options):
         ",kernel,n,timeMs\n0,a,1024,1.5\n1,b,2^10,1234.5\n",
         "kernel,n,time (ms)\na,1024,1.5\n[info] warming up\nWarning: hot, very hot, slow\nb,1024,1234.5\n",
         "kernel,n,time (ms)\na,1024,1.5\nkernel,n,time (ms)\nb,1024,1234.5\n",
-        "# Title\n\n| kernel | n | time (ms) |\n|:--|--:|--:|\n| `a` | 1024 | **1.5** |\n| [b](x.cu) | 1024 | 1234.5 |\n",
+        "# Title\n\n| kernel | n | time (ms) |\n|:--|--:|--:|\n"
+        "| `a` | 1024 | **1.5** |\n| [b](x.cu) | 1024 | 1234.5 |\n",
         "+---+\n| kernel | n | ms |\n+===+\n| a | 1024 | 1.5 |\n+---+\n| b | 1024 | 1234.5 |\n+---+\n",
         "┏━━━┓\n┃ kernel ┃ n ┃ ms ┃\n┡━━━┩\n│ a │ 1024 │ 1.5 │\n│ b │ 1024 │ 1234.5 │\n└───┘\n",
         "Using 4 threads\nkernel      n   time (ms)\na        1024         1.5\nb        1024      1234.5\n",
