@@ -90,7 +90,8 @@ def print_results(run: Run, console: Console, all_commands: bool = False) -> Non
         )
     for name, rows in benchmarks.items():
         _print_benchmark(name, rows, console)
-    for name, remedy in dict.fromkeys(flag for result in results for flag in result.get("flags", {}).items()):
+    remedies = {name: remedy for result in results for name, remedy in result.get("flags", {}).items()}
+    for name, remedy in remedies.items():
         console.print(Text.assemble((f"{name}: ", "yellow"), remedy))
     for result in results:
         if "reproduce" in result and (all_commands or result["status"] in _FAULTS):

@@ -57,6 +57,8 @@ class ResumableRun:
         #: The signal that ended it early.
         self.stopped_by: int | None = None
         self._delivery = Delivery(self.order.out, self.order.server)
+        if self.order.against:
+            Client(self.order.server)  # Without a server, say so before measuring.
         #: The ids of earlier parts that were submitted, and how many results had been by then.
         self._parts: dict[str, int] = {}
 
@@ -121,10 +123,16 @@ class ResumableRun:
     def deliver(self, run: Run) -> None:
         assert self._journal
         submitting = self.order.out is None
-        if self.stopped_by and submitting:
-            self._journal.add(Entry(submitted=run.id))
         part = self._unsubmitted(run) if submitting else run
-        if part.results:
-            self._delivery.deliver([part])
+        refusal = None
+        try:
+            if part.results:
+                self._delivery.deliver([part])
+        except ServerError as error:  # The spool has the run by now.
+            refusal = error
         if not self.stopped_by:
             self._journal.discard()
+        elif submitting:
+            self._journal.add(Entry(submitted=run.id))
+        if refusal:
+            raise refusal

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from warpboard.summary import median
 
-SECONDS_BETWEEN_READINGS = 0.05
+SECONDS_BETWEEN_READINGS = 0.02
 REMEDIES = {
     "power": "lock a clock that the power limit sustains with --lock-clocks, or compare only within a run",
     "thermal": "improve the cooling, or lock a lower clock with --lock-clocks",

@@ -1,7 +1,9 @@
 """`warpboard run` as a person sees it: a progress bar, a table and an exit code."""
 
+import signal
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
@@ -15,8 +17,8 @@ from warpboard.result_table import print_results
 
 from .journal import Order
 from .request import Request
-from .resumable import ResumableRun
-from .supervisor import Supervisor
+from .resumable import ResumableRun, on_stop_signals
+from .supervisor import Supervisor, measure_again
 
 PIPED_WIDTH = 160
 SIGNAL_EXIT_BASE = 128
@@ -30,6 +32,12 @@ def _console() -> Console:
 
 
 def _exit_code(run: Run, order: Order) -> int:
+    if order.against:
+        from warpboard.gate import gate
+
+        # It may measure again, with the clocks locked.
+        with on_stop_signals(signal.default_int_handler):
+            return gate(run, order.against, partial(measure_again, order.request), order.server, order.report)
     return int(any(result.status in ("wrong", "failed") for result in run.results))
 
 

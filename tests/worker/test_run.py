@@ -1,23 +1,6 @@
-import textwrap
-
 import pytest
 
 from tests.support import measured, warpboard
-
-
-@pytest.fixture
-def suite_file(tmp_path):
-    def write(body, params='{"n": [4]}'):
-        head = "import os, signal, time\nimport numpy as np\nfrom warpboard import Suite\n"
-        head += "suite = Suite('mine')\n"
-        head += f"@suite.benchmark(params={params}, baseline='good')\ndef double(bench, n):\n"
-        head += "    x = np.arange(1.0, n + 1)\n    bench.expect(2 * x)\n"
-        head += "    bench.variant('good', lambda: 2 * x, on='cpu')\n"
-        path = tmp_path / "mine.py"
-        path.write_text(head + textwrap.indent(textwrap.dedent(body), "    "))
-        return path
-
-    return write
 
 
 def test_each_fault_costs_one_result(suite_file):
@@ -78,7 +61,10 @@ def test_each_input_is_checked_and_sampled(suite_file):
         (["primitives", "--param", "size=1"], "no param is named 'size'"),
         (["primitives", "--param", "dtype=int3"], "dtype is one of"),
         (["primitives", "--param", "n=-1"], "n must be a whole number"),
-        (["primitives", "--benchmark", "sum", "--variant", "x"], "no variant is named 'x'"),
+        (["ceilings", "--benchmark", "fp32", "--variant", "x"], "no variant is named 'x'"),
+        (["ceilings", "--gpu", "99"], "no such card"),
+        (["--lock-clocks", "fast"], "write the MHz"),
+        (["--resume"], "no unfinished run"),
     ],
 )
 def test_bad_usage(arguments, message):
@@ -99,3 +85,37 @@ def test_a_run_is_kept_when_there_is_no_server(home, suite_file):
     done = warpboard("run", suite_file(""))
     (kept,) = (home / "spool").glob("*.json")
     assert str(kept) in done.stderr
+
+
+def test_a_dry_run_lists_cases_and_calls_no_variant(suite_file):
+    path = suite_file('bench.variant("dies", lambda: os._exit(3), on="cpu")', '{"n": [1, 2]}')
+    done = warpboard("run", path, "--dry-run")
+    cases = [f"mine/double {variant} n={n}" for n in (1, 2) for variant in ("good", "dies")]
+    assert (done.returncode, done.stdout.splitlines()) == (0, cases)
+
+
+def test_list_names_variants_and_params(suite_file):
+    done = warpboard("list", suite_file('bench.variant("other", print)', '{"n": [1, 2]}'), "ceilings")
+    for text in ("mine/double", "good (baseline), other", "n=1,2", "ceilings/fp16-tensor"):
+        assert text in done.stdout
+
+
+def test_the_table_gives_remedies_and_commands(suite_file):
+    path = suite_file("bench.expectation = None")
+    done = warpboard("run", path, "--show-commands", "--out", "-")
+    assert "unchecked: No output was checked" in done.stderr
+    assert f"warpboard run {path} --benchmark double --variant good --param n=4" in done.stderr
+
+
+def test_against_fails_a_run_that_stays_slower_in_fresh_processes(server, suite_file, tmp_path):
+    body = """
+        with (HERE / "processes").open("a") as processes:
+            processes.write("x")
+        bench.variants.clear()
+        bench.variant("good", lambda: time.sleep({}) or 2 * x, on="cpu")
+    """
+    assert warpboard("run", suite_file(body.format(0.002)), "--branch", "main", cwd=tmp_path).returncode == 0
+    options = ("--branch", "new", "--against", "branch:main", "--report", "report.md")
+    done = warpboard("run", suite_file(body.format(0.1)), *options, cwd=tmp_path)
+    assert (done.returncode, (tmp_path / "processes").read_text()) == (1, "xxxx"), done.stderr
+    assert "slower" in (tmp_path / "report.md").read_text()

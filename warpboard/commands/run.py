@@ -10,6 +10,7 @@ from .. import options
 from ..errors import InputError
 from ..params import parse_overrides
 from ..parts import load
+from ..regression.options import Against, Report
 
 commands = Typer()
 
@@ -68,6 +69,8 @@ def run(
     show_commands: Annotated[
         bool, Option("--show-commands", help="Print the command that reproduces each result.")
     ] = False,
+    against: Against = None,
+    report: Report = None,
     slurm: Annotated[bool, Option("--slurm", help="Measure in Slurm jobs, and merge their results.")] = False,
     shards: Annotated[int, Option(min=1, help="With --slurm, the number of jobs.")] = 4,
     sbatch: Annotated[
@@ -86,6 +89,10 @@ def run(
 
     if slurm and resume:
         raise InputError("--resume goes on with a run of this machine, and not with one on Slurm")
+    if slurm and against:
+        raise InputError("--against measures again on this machine; after --slurm, use `warpboard compare`")
+    if report and not against:
+        raise InputError("--report needs --against")
     if sbatch and not slurm:
         raise InputError("--sbatch needs --slurm")
     terminal = load("worker.terminal")
@@ -112,6 +119,8 @@ def run(
         tags=options.parse_tags(tag),
         out=out,
         server=server,
+        against=against,
+        report=report,
     )
     if slurm:
         raise Exit(terminal.run_on_slurm(order, shards, sbatch or [], show_commands))

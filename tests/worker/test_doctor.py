@@ -1,0 +1,33 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.support import warpboard
+from warpboard.worker.doctor import cupy_wheel
+
+
+@pytest.mark.parametrize(
+    ("installed", "extra", "cure"),
+    [
+        ([], "cuda13", "pip install 'warpboard[cuda13]'"),
+        (["cupy-cuda13x"], "cuda12", "pip uninstall cupy-cuda13x && pip install 'warpboard[cuda12]'"),
+        (
+            ["cupy", "cupy-cuda12x"],
+            "cuda12",
+            "pip uninstall cupy cupy-cuda12x && pip install 'warpboard[cuda12]'",
+        ),
+        (["cupy-cuda12x"], "cuda13", ""),
+    ],
+)
+def test_the_cure_for_each_cupy(installed, extra, cure):
+    assert cupy_wheel(installed, extra).cure == cure
+
+
+def test_a_card_that_cannot_be_used_is_a_problem_with_a_cure(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("fake_nvml")), prepend=os.pathsep)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    done = warpboard("doctor")
+    assert done.returncode == 1
+    for text in ("Tesla V100, driver 550.54", "pip install 'warpboard[cuda1", "warpboard serve"):
+        assert text in done.stdout
