@@ -1,0 +1,51 @@
+"""The `sgemm` kernels that use the ordinary FP32 units."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...cuda_source import ceil_div, load_kernel
+from ..problems import SingleProblem
+
+SIDE = 32
+
+
+class Shape(NamedTuple):
+    tile_m: int
+    tile_n: int
+    tile_k: int
+    thread_m: int
+    thread_n: int
+    blocks: int = 2
+
+
+SHAPE = Shape(128, 128, 8, 8, 8)
+
+
+def entry_per_thread(problem: SingleProblem, name: str) -> Callable[[], Any]:
+    kernel = load_kernel(f"gemm/fp32/{name}.cu", "sgemm", SIDE=SIDE)
+    c = problem.new_output()
+    grid = (ceil_div(problem.m, SIDE) * ceil_div(problem.n, SIDE),)
+
+    def run() -> Any:
+        kernel(grid, (SIDE, SIDE), (problem.a, problem.b, c, *problem.sizes))
+        return c
+
+    return run
+
+
+def register_tiled(problem: SingleProblem, c: Any, only: Any = None, shape: Shape = SHAPE) -> Callable[[], Any]:
+    """Computes `c`, or `only` those of its tiles that are marked there."""
+    macros = {field.upper(): value for field, value in shape._asdict().items()}
+    aligned = problem.n % 4 == 0 and problem.k % 4 == 0
+    kernel = load_kernel("gemm/fp32/register_tiled.cu", "sgemm", ALIGNED=aligned, **macros)
+    grid = (ceil_div(problem.m, shape.tile_m) * ceil_div(problem.n, shape.tile_n),)
+    block = (shape.tile_m * shape.tile_n // (shape.thread_m * shape.thread_n),)
+    arguments = (problem.a, problem.b, c, *problem.sizes, np.uint64(0) if only is None else only)
+
+    def run() -> Any:
+        kernel(grid, block, arguments)
+        return c
+
+    return run

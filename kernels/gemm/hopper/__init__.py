@@ -1,0 +1,1 @@
+"""The kernels built on TMA and `wgmma`."""

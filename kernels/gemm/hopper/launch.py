@@ -1,0 +1,72 @@
+"""Tensor maps, tile shapes and launches for the kernels of `pipeline.cuh`."""
+
+import ctypes
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from warpboard.bench import Gpu
+
+from ...cuda_source import ceil_div, load_kernel
+
+TILE_K = 64
+BARRIER_BYTES = 256
+MOST_STAGES = 8
+TENSOR_MAP_BYTES, TENSOR_MAP_ALIGNMENT = 128, 64
+# From the driver API's CUtensorMap enumerations.
+FLOAT16, NO_INTERLEAVE, SWIZZLE_128, L2_PROMOTION_128, FILL_ZEROS = 6, 0, 3, 2, 0
+
+
+class Tiling(NamedTuple):
+    """A block's tile of the output, and the blocks of a cluster."""
+
+    tile_m: int
+    tile_n: int
+    cluster_m: int = 1
+    cluster_n: int = 1
+
+    @property
+    def cluster(self) -> int:
+        return self.cluster_m * self.cluster_n
+
+    def blocks(self, m: int, n: int) -> int:
+        down, across = ceil_div(m, self.tile_m * self.cluster_m), ceil_div(n, self.tile_n * self.cluster_n)
+        return down * across * self.cluster
+
+
+def tensor_map(matrix: Any, box_rows: int) -> Any:
+    """A kernel argument that describes an FP16 matrix, or a stack of them, in swizzled boxes of 64 columns."""
+    planes = matrix if matrix.ndim == 3 else matrix[None]
+    space = np.zeros(TENSOR_MAP_BYTES + TENSOR_MAP_ALIGNMENT, np.uint8)
+    encoded = space[-space.ctypes.data % TENSOR_MAP_ALIGNMENT :][:TENSOR_MAP_BYTES]
+    pitch = matrix.strides[-2]
+    status = ctypes.CDLL("libcuda.so.1").cuTensorMapEncodeTiled(
+        *(ctypes.c_void_p(encoded.ctypes.data), FLOAT16, 3, ctypes.c_void_p(matrix.data.ptr)),
+        (ctypes.c_uint64 * 3)(*planes.shape[::-1]),
+        (ctypes.c_uint64 * 2)(pitch, pitch * matrix.shape[-2]),
+        (ctypes.c_uint32 * 3)(64, box_rows, 1),
+        (ctypes.c_uint32 * 3)(1, 1, 1),
+        *(NO_INTERLEAVE, SWIZZLE_128, L2_PROMOTION_128, FILL_ZEROS),
+    )
+    if status:
+        raise RuntimeError(f"cuTensorMapEncodeTiled failed with CUDA error {status}")
+    return encoded.view([("opaque", np.uint8, TENSOR_MAP_BYTES)])
+
+
+def launcher(
+    gpu: Gpu, name: str, tiling: Tiling, a: Any, b: Any, *arguments: Any, buffer_bytes: int = 0, **extra: Any
+) -> Callable[[], None]:
+    """Launches `name`.cu on A and B, with as many stages as fit beside its own `buffer_bytes`."""
+    planes = len(a) if a.ndim == 3 else 1
+    stage_bytes = planes * (tiling.tile_m + tiling.tile_n) * TILE_K * 2
+    other_bytes = buffer_bytes + BARRIER_BYTES
+    stages = min(extra.pop("stages", MOST_STAGES), (gpu.shared_bytes_per_block - other_bytes) // stage_bytes)
+    shared = stages * stage_bytes + other_bytes
+    macros = {field.upper(): value for field, value in tiling._asdict().items()}
+    sms = extra.pop("sms", gpu.sm_count)
+    kernel = load_kernel(f"gemm/hopper/{name}.cu", name, shared, STAGES=stages, **macros, **extra)
+    maps = tensor_map(a, tiling.tile_m // tiling.cluster_n), tensor_map(b, TILE_K // tiling.cluster_m)
+    blocks = min(tiling.blocks(a.shape[-2], b.shape[-1]), sms - sms % tiling.cluster)
+    threads = 2 * tiling.tile_m + 128
+    return lambda: kernel((blocks,), (threads,), (*maps, *arguments), shared_mem=shared)

@@ -1,0 +1,130 @@
+// A ring of shared-memory stages between one producer thread and the consumer warpgroups of a persistent block.
+//
+// A cluster is CLUSTER_M by CLUSTER_N blocks, each with a TILE_M by TILE_N tile of the output. Blocks that
+// need the same tile of A or B load a slice each and multicast it. A matrix is PLANES arrays of FP16.
+#pragma once
+#include "../tile_order.cuh"
+#include "tma.cuh"
+#include "wgmma.cuh"
+
+#ifndef BAND
+#define BAND 2048
+#endif
+constexpr int TILE_K = 64, LINE_BYTES = 128, BOX_COLUMNS = 64, BOXES = TILE_N / BOX_COLUMNS;
+constexpr int CONSUMER_WARPS = TILE_M / 16, THREADS = 32 * CONSUMER_WARPS + 128, CLUSTER = CLUSTER_M * CLUSTER_N;
+constexpr int A_BYTES = TILE_M * LINE_BYTES, BOX_BYTES = TILE_K * LINE_BYTES;
+constexpr int PLANE_BYTES = A_BYTES + BOXES * BOX_BYTES, STAGE_BYTES = PLANES * PLANE_BYTES;
+constexpr int RING_BYTES = STAGES * STAGE_BYTES, RING_BARRIER_BYTES = 16 * STAGES;
+
+#if CLUSTER_M * CLUSTER_N > 1
+#define PIPELINE_KERNEL __global__ void __cluster_dims__(CLUSTER, 1, 1) __launch_bounds__(THREADS, 1)
+#else
+#define PIPELINE_KERNEL __global__ void __launch_bounds__(THREADS, 1)
+#endif
+
+// The shuffle tells the compiler that the whole warp agrees, so what follows from it stays in uniform registers.
+__device__ __forceinline__ int warp_index() { return __shfl_sync(~0u, threadIdx.x / 32, 0); }
+
+template <class Visit>
+__device__ __forceinline__ void for_each_tile(int m, int n, Visit visit) {
+  constexpr int ROWS = CLUSTER_M * TILE_M, COLUMNS = CLUSTER_N * TILE_N;
+  const int rank = blockIdx.x % CLUSTER, count = (m + ROWS - 1) / ROWS * ((n + COLUMNS - 1) / COLUMNS);
+  for (int index = blockIdx.x / CLUSTER; index < count; index += gridDim.x / CLUSTER) {
+    const Corner corner = tile_corner<ROWS, COLUMNS, BAND>(index, m, n);
+    visit(Corner{corner.top + rank % CLUSTER_M * TILE_M, corner.left + rank / CLUSTER_M * TILE_N});
+  }
+}
+
+class Pipeline {
+ public:
+  __device__ Pipeline(unsigned ring, unsigned barriers) : ring(ring), barriers(barriers) {}
+
+  // Every thread calls this once. The consumer warps, which come first, go on to `consume`.
+  template <class Consume>
+  __device__ __forceinline__ void run(const TensorMap& a, const TensorMap& b, int m, int n, int steps,
+                                      Consume consume) {
+    const bool is_producer = threadIdx.x == 32 * CONSUMER_WARPS;
+    if (is_producer) {
+      tma_prefetch_map(a);
+      tma_prefetch_map(b);
+      for (int i = 0; i < STAGES; ++i) {
+        barrier_init(full(i), 1);
+        barrier_init(empty(i), CONSUMER_WARPS * CLUSTER);
+      }
+      asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+    }
+    __syncthreads();
+    if (CLUSTER > 1) asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+
+    // With three warpgroups, the sums fit only if the producer's gives up its registers.
+    if (warp_index() >= CONSUMER_WARPS) {
+      if (THREADS == 384) asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
+      if (is_producer) produce(a, b, m, n, steps);
+    } else {
+      if (THREADS == 384) asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
+      consume();
+    }
+  }
+
+  __device__ __forceinline__ void wait_for_stage() const { barrier_wait(full(stage), lap); }
+
+  // Starts sums += A B for this warpgroup's 64 rows of the current stage.
+  __device__ __forceinline__ void multiply(float (&sums)[TILE_N / 2], int warp, bool keep, int a_plane = 0,
+                                           int b_plane = 0) const {
+    const unsigned tiles = ring + stage * STAGE_BYTES;
+    const auto a = describe_tile(tiles + a_plane * PLANE_BYTES + warp / 4 * 64 * LINE_BYTES, 16);
+    const auto b = describe_tile(tiles + b_plane * PLANE_BYTES + A_BYTES, BOX_BYTES);
+    // A descriptor counts in 16 bytes. A slice is 32 bytes along A's lines, and 16 of B's lines.
+#pragma unroll
+    for (int slice = 0; slice < TILE_K / 16; ++slice)
+      wgmma(sums, a + slice * 2, b + slice * LINE_BYTES, keep || slice > 0);
+  }
+
+  __device__ __forceinline__ void advance() {
+    if (++stage == STAGES) stage = 0, lap ^= 1;
+  }
+
+  // Tells each producer of the cluster that this warp is done with the stage before the current one.
+  __device__ __forceinline__ void release_previous() const {
+    const unsigned barrier = empty(stage ? stage - 1 : STAGES - 1), lane = threadIdx.x % 32;
+    if (lane < CLUSTER) CLUSTER > 1 ? barrier_arrive_at(barrier, lane) : barrier_arrive(barrier);
+  }
+
+ private:
+  const unsigned ring, barriers;
+  unsigned stage = 0, lap = 0;
+
+  __device__ unsigned full(int index) const { return barriers + 16 * index; }
+  __device__ unsigned empty(int index) const { return full(index) + 8; }
+
+  __device__ __forceinline__ void produce(const TensorMap& a, const TensorMap& b, int m, int n, int steps) {
+    const int down = blockIdx.x % CLUSTER_M, across = blockIdx.x % CLUSTER / CLUSTER_M;
+    constexpr int FIRST_COLUMN = (1 << CLUSTER_M) - 1, FIRST_ROW = ((1 << CLUSTER) - 1) / FIRST_COLUMN;
+    const int a_line = across * (TILE_M / CLUSTER_N), b_line = down * (TILE_K / CLUSTER_M);
+    for_each_tile(m, n, [&](Corner tile) {
+      for (int step = 0; step < steps; ++step, advance()) {
+        barrier_wait(empty(stage), lap ^ 1);
+        barrier_expect(full(stage), STAGE_BYTES);
+#pragma unroll
+        for (int plane = 0; plane < PLANES; ++plane) {
+          const unsigned to = ring + stage * STAGE_BYTES + plane * PLANE_BYTES;
+          load<CLUSTER_N>(to + a_line * LINE_BYTES, a, plane, tile.top + a_line, step * TILE_K, FIRST_ROW << down);
+#pragma unroll
+          for (int box = 0; box < BOXES; ++box)
+            load<CLUSTER_M>(to + A_BYTES + box * BOX_BYTES + b_line * LINE_BYTES, b, plane, step * TILE_K + b_line,
+                            tile.left + box * BOX_COLUMNS, FIRST_COLUMN << across * CLUSTER_M);
+        }
+      }
+    });
+    // A block must outlive its neighbours' last arrivals at its barriers.
+    if (CLUSTER > 1)
+      for (int i = 0; i < STAGES; ++i, advance()) barrier_wait(empty(stage), lap ^ 1);
+  }
+
+  template <int SHARERS>
+  __device__ __forceinline__ void load(unsigned to, const TensorMap& map, int plane, int row, int column,
+                                       int ranks) const {
+    if (SHARERS > 1) tma_multicast(to, map, plane, row, column, full(stage), ranks);
+    else tma_load(to, map, plane, row, column, full(stage));
+  }
+};

@@ -1,0 +1,56 @@
+"""C = AB on row-major FP32 matrices."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from warpboard import Bench, Call
+
+from . import cublas, fp32
+from .hopper import sgemm as hopper
+from .problems import SingleProblem
+
+# Each factor may be cut to TF32's 11 bits.
+TF32_TOLERANCE = 2**-9
+# Shorter sums are too exact in FP32 to be matched by 22-bit factors, and too cheap to repay the split.
+LEAST_SPLIT_K = 128
+
+
+def _cpu(bench: Bench, problem: SingleProblem) -> Callable[[], Any]:
+    bench.require_memory(host=4 * ((problem.m + problem.n) * problem.k + 2 * problem.m * problem.n))
+    a, b = (matrix.get() if bench.gpu else matrix for matrix in problem.matrices)
+    c = np.empty((problem.m, problem.n), np.float32)
+    return lambda: np.matmul(a, b, out=c)
+
+
+def _cublas_tf32(bench: Bench, problem: SingleProblem) -> Callable[[], Any]:
+    if bench.gpu and bench.gpu.capability < 80:
+        bench.skip("TF32 needs compute capability 8.0")
+    return cublas.gemm(problem, problem.new_output(), "32F_FAST_TF32")
+
+
+def _tuned(bench: Bench, problem: SingleProblem) -> Call:
+    assert bench.gpu
+    if bench.gpu.capability == 90 and problem.k >= LEAST_SPLIT_K:
+        return Call(hopper.prepare(bench.gpu, problem), info={"path": "wgmma"})
+    return Call(fp32.register_tiled(problem, problem.new_output()), info={"path": "register-tiled"})
+
+
+def declare(bench: Bench, m: int, n: int, k: int, inputs: str) -> None:
+    problem = bench.inputs = SingleProblem(bench)
+    bench.work(flops=2 * m * n * k, bytes=4 * (m * k + k * n + m * n), ceiling="fp32")
+    bench.expect(problem.error, rtol=problem.tolerance)
+    bench.prepare("cublas", lambda: cublas.gemm(problem, problem.new_output(), "32F"))
+    bench.prepare("cpu", lambda: _cpu(bench, problem), on="cpu")
+    bench.prepare("naive", lambda: fp32.entry_per_thread(problem, "naive"))
+    bench.prepare("tiled", lambda: fp32.entry_per_thread(problem, "tiled"))
+    bench.prepare("register-tiled", lambda: fp32.register_tiled(problem, problem.new_output()))
+    bench.prepare(
+        "cublas-tf32",
+        lambda: _cublas_tf32(bench, problem),
+        lower_precision=True,
+        rtol=TF32_TOLERANCE,
+        ceiling="tf32-tensor",
+    )
+    bench.prepare("tuned", lambda: _tuned(bench, problem), ceiling="fp16-tensor")

@@ -1,0 +1,17 @@
+// The order in which blocks take the tiles of the output.
+#pragma once
+
+struct Corner {
+  int top, left;
+};
+
+// Tiles are taken a column at a time within bands of rows, so that those in progress form a square and share
+// their inputs in L2. Every other band runs backwards, and starts on the columns that are still there.
+template <int ROWS, int COLUMNS, int BAND_ROWS = 2048>
+__device__ __forceinline__ Corner tile_corner(unsigned index, unsigned m, unsigned n) {
+  constexpr unsigned BAND = BAND_ROWS / ROWS;
+  const unsigned down = (m + ROWS - 1) / ROWS, across = (n + COLUMNS - 1) / COLUMNS;
+  const unsigned band = index / (BAND * across), place = index % (BAND * across);
+  const unsigned height = min(BAND, down - band * BAND), column = place / height;
+  return {int(band * BAND + place % height) * ROWS, int(band % 2 ? across - 1 - column : column) * COLUMNS};
+}
