@@ -18,39 +18,50 @@ struct alignas(8) Line {
   __device__ float scale() const { return __int_as_float((127 - exponent()) << 23); }
 };
 
+// A lower bound of an entry of |A||B|, from its sum of cross products and any part of its sum of high x high.
+__device__ __forceinline__ float witness(float cross, float part) { return fmaxf(fabsf(cross) / 2, fabsf(part)); }
+
 struct Product {
   const Line *__restrict__ rows, *__restrict__ columns;
   float* __restrict__ c;
   bool* __restrict__ doubted;
   int m, n, k;
 
-  // Stores two neighbours in a row of C, from the sums of high x high (all of it, and its last step) and of
-  // the cross products.
+  // Scales back and stores a warp's 16 rows of sums, which lie in the tensor cores' order.
   //
   // A line that loses bits adds at most k 2^-36 2^15 to an entry's error. That is harmless, 2^-22 of |A||B|,
-  // if |A||B| reaches 2k. Each of the three sums is a lower bound of |A||B|, and they hardly ever cancel all at
-  // once. An entry that none of them vouches for is doubted, and so is one that met an infinity or a NaN.
-  __device__ __forceinline__ void store_pair(int row, int column, const float* total, const float* cross,
-                                             const float* latest) const {
-    const Line a = rows[min(row, m - 1)];
-    float pair[2];
+  // if |A||B| reaches 2k. The sum and its witness are lower bounds of that, and hardly ever cancel together.
+  // An entry that neither vouches for is doubted, and so is one that met an infinity or a NaN.
+  template <int COLUMNS>
+  __device__ __forceinline__ void store(int top, int left, const float* sums, const float* witnesses) const {
+    const int row = top + threadIdx.x % 32 / 4, first_column = left + threadIdx.x % 4 * 2;
+    const Line a[2] = {rows[min(row, m - 1)], rows[min(row + 8, m - 1)]};
     bool vouched = true;
 #pragma unroll
-    for (int i = 0; i < 2; ++i) {
-      const Line b = columns[min(column + i, n - 1)];
-      const float sum = total[i] + cross[i] / LOW_SCALE;
-      const float witness = fmaxf(fmaxf(fabsf(total[i]), fabsf(latest[i])), fabsf(cross[i]) / 2);
-      vouched &= column + i >= n || (witness >= 2.f * k * (a.loses_bits + b.loses_bits) && !isnan(sum));
-      pair[i] = ldexpf(sum, a.exponent() + b.exponent());
+    for (int j = 0; j < COLUMNS / 8; ++j) {
+      const int column = first_column + 8 * j;
+      const Line b[2] = {columns[min(column, n - 1)], columns[min(column + 1, n - 1)]};
+#pragma unroll
+      for (int down = 0; down < 2; ++down) {
+        float pair[2];
+        bool inside[2];
+#pragma unroll
+        for (int across = 0; across < 2; ++across) {
+          const int i = 4 * j + 2 * down + across;
+          const float enough = 2.f * k * (a[down].loses_bits + b[across].loses_bits);
+          inside[across] = row + 8 * down < m && column + across < n;
+          vouched &= !inside[across] | (fmaxf(fabsf(sums[i]), witnesses[i]) >= enough && !isnan(sums[i]));
+          pair[across] = ldexpf(sums[i], a[down].exponent() + b[across].exponent());
+        }
+        float* to = c + size_t(row + 8 * down) * n + column;
+        if (n % 2 == 0) {
+          if (inside[0]) *reinterpret_cast<float2*>(to) = {pair[0], pair[1]};
+        } else {
+          if (inside[0]) to[0] = pair[0];
+          if (inside[1]) to[1] = pair[1];
+        }
+      }
     }
-    if (row >= m || column >= n) return;
-    if (!vouched) doubted[row / DOUBTED_TILE * ((n + DOUBTED_TILE - 1) / DOUBTED_TILE) + column / DOUBTED_TILE] = true;
-    float* to = c + size_t(row) * n + column;
-    if (n % 2 == 0) {
-      *reinterpret_cast<float2*>(to) = {pair[0], pair[1]};
-    } else {
-      to[0] = pair[0];
-      if (column + 1 < n) to[1] = pair[1];
-    }
+    if (!vouched) doubted[top / DOUBTED_TILE * ((n + DOUBTED_TILE - 1) / DOUBTED_TILE) + left / DOUBTED_TILE] = true;
   }
 };

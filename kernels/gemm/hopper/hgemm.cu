@@ -86,24 +86,24 @@ class Strip {
   }
 };
 
-extern "C" PIPELINE_KERNEL hgemm(const __grid_constant__ TensorMap a, const __grid_constant__ TensorMap b,
-                                 const __grid_constant__ TensorMap c, const __grid_constant__ TensorMap d, int m,
-                                 int n, int k, float alpha, float beta) {
+extern "C" PIPELINE_KERNEL hgemm(PIPELINE_PARAMS, const __grid_constant__ TensorMap c,
+                                 const __grid_constant__ TensorMap d, float alpha, float beta) {
   extern __shared__ __align__(1024) char shared[];
   const unsigned ring = __cvta_generic_to_shared(shared), buffers = ring + RING_BYTES;
   const unsigned barriers = buffers + CONSUMER_WARPS * BUFFER_BYTES;
-  const int steps = (k + TILE_K - 1) / TILE_K;
   Pipeline pipeline(ring, barriers);
 
-  pipeline.run(a, b, m, n, steps, [&] {
+  pipeline.run(a, b, schedule, [&] {
     const int warp = warp_index();
     if (threadIdx.x == 0) tma_prefetch_map(c), tma_prefetch_map(d);
     Strip strip(buffers + warp * BUFFER_BYTES, barriers + RING_BARRIER_BYTES + 8 * warp);
     float sums[TILE_N / 2];
-    Corner unsent = {-1, 0};
+    constexpr Corner NOTHING = {-1, 0};
+    Corner unsent = NOTHING;
 
-    for_each_tile(m, n, [&](Corner tile) {
-      const Corner corner = {tile.top + 16 * warp, tile.left};
+    schedule.for_each_task([&](const Task& task) {
+      const Corner corner = {task.corner.top + 16 * warp, task.corner.left};
+      const int steps = task.steps;
       int step = 0;
       auto multiply_until = [&](int end) {
 #pragma unroll 1
@@ -133,12 +133,13 @@ extern "C" PIPELINE_KERNEL hgemm(const __grid_constant__ TensorMap a, const __gr
       wgmma_wait<0>();
       settle(sums);
       pipeline.release_previous();
+      unsent = schedule.complete(task, warp, sums, partial_sums, arrivals) ? corner : NOTHING;
       strip.combine(sums, alpha, beta);
-      unsent = corner;
     });
 
 #pragma unroll
-    for (int part = 0; part < PARTS; ++part) strip.send(d, unsent, part);
+    for (int part = 0; part < PARTS; ++part)
+      if (unsent.top >= 0) strip.send(d, unsent, part);
     tma_wait_for_stores();
   });
 }

@@ -10,7 +10,7 @@ from warpboard.bench import Gpu
 
 from ...cuda_source import ceil_div, load_kernel
 
-TILE_K = 64
+TILE_K, WARP_ROWS = 64, 16
 BARRIER_BYTES = 256
 MOST_STAGES = 8
 TENSOR_MAP_BYTES, TENSOR_MAP_ALIGNMENT = 128, 64
@@ -25,14 +25,16 @@ class Tiling(NamedTuple):
     tile_n: int
     cluster_m: int = 1
     cluster_n: int = 1
+    #: Into how many pieces along K the tiles of the last wave are cut.
+    pieces: int = 1
 
     @property
     def cluster(self) -> int:
         return self.cluster_m * self.cluster_n
 
-    def blocks(self, m: int, n: int) -> int:
-        down, across = ceil_div(m, self.tile_m * self.cluster_m), ceil_div(n, self.tile_n * self.cluster_n)
-        return down * across * self.cluster
+    def tiles(self, m: int, n: int) -> int:
+        """How many there are for clusters to take."""
+        return ceil_div(m, self.tile_m * self.cluster_m) * ceil_div(n, self.tile_n * self.cluster_n)
 
 
 def tensor_map(matrix: Any, box_rows: int) -> Any:
@@ -58,15 +60,26 @@ def launcher(
     gpu: Gpu, name: str, tiling: Tiling, a: Any, b: Any, *arguments: Any, buffer_bytes: int = 0, **extra: Any
 ) -> Callable[[], None]:
     """Launches `name`.cu on A and B, with as many stages as fit beside its own `buffer_bytes`."""
+    import cupy
+
     planes = len(a) if a.ndim == 3 else 1
     stage_bytes = planes * (tiling.tile_m + tiling.tile_n) * TILE_K * 2
     other_bytes = buffer_bytes + BARRIER_BYTES
     stages = min(extra.pop("stages", MOST_STAGES), (gpu.shared_bytes_per_block - other_bytes) // stage_bytes)
     shared = stages * stage_bytes + other_bytes
-    macros = {field.upper(): value for field, value in tiling._asdict().items()}
+    macros = {field.upper(): value for field, value in tiling._asdict().items() if field != 'pieces'}
     sms = extra.pop("sms", gpu.sm_count)
     kernel = load_kernel(f"gemm/hopper/{name}.cu", name, shared, STAGES=stages, **macros, **extra)
     maps = tensor_map(a, tiling.tile_m // tiling.cluster_n), tensor_map(b, TILE_K // tiling.cluster_m)
-    blocks = min(tiling.blocks(a.shape[-2], b.shape[-1]), sms - sms % tiling.cluster)
-    threads = 2 * tiling.tile_m + 128
-    return lambda: kernel((blocks,), (threads,), (*maps, *arguments), shared_mem=shared)
+    m, n, steps = a.shape[-2], b.shape[-1], ceil_div(b.shape[-2], TILE_K)
+    tiles, clusters = tiling.tiles(m, n), sms // tiling.cluster
+    pieces = min(tiling.pieces, steps)
+    cut = tiles % clusters if pieces > 1 else 0
+    tasks = tiles + cut * (pieces - 1)
+    scratch = (
+        cupy.empty(cut * pieces * tiling.cluster * tiling.tile_m * tiling.tile_n, np.float32),
+        cupy.zeros(cut * tiling.cluster * tiling.tile_m // WARP_ROWS, np.uint32),
+    )
+    schedule = np.array([((m, n, steps, tasks, tiles - cut, pieces),)], [("counts", np.int32, 6)])
+    grid, block = (min(tasks, clusters) * tiling.cluster,), (2 * tiling.tile_m + 128,)
+    return lambda: kernel(grid, block, (*maps, *scratch, schedule, *arguments), shared_mem=shared)

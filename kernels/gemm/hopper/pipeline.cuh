@@ -1,17 +1,13 @@
 // A ring of shared-memory stages between one producer thread and the consumer warpgroups of a persistent block.
 //
-// A cluster is CLUSTER_M by CLUSTER_N blocks, each with a TILE_M by TILE_N tile of the output. Blocks that
-// need the same tile of A or B load a slice each and multicast it. A matrix is PLANES arrays of FP16.
+// Blocks of a cluster that need the same tile of A or B load a slice each and multicast it. A matrix is
+// PLANES arrays of FP16.
 #pragma once
-#include "../tile_order.cuh"
+#include "schedule.cuh"
 #include "tma.cuh"
 #include "wgmma.cuh"
 
-#ifndef BAND
-#define BAND 2048
-#endif
-constexpr int TILE_K = 64, LINE_BYTES = 128, BOX_COLUMNS = 64, BOXES = TILE_N / BOX_COLUMNS;
-constexpr int CONSUMER_WARPS = TILE_M / 16, THREADS = 32 * CONSUMER_WARPS + 128, CLUSTER = CLUSTER_M * CLUSTER_N;
+constexpr int LINE_BYTES = 128, BOX_COLUMNS = 64, BOXES = TILE_N / BOX_COLUMNS, THREADS = 32 * CONSUMER_WARPS + 128;
 constexpr int A_BYTES = TILE_M * LINE_BYTES, BOX_BYTES = TILE_K * LINE_BYTES;
 constexpr int PLANE_BYTES = A_BYTES + BOXES * BOX_BYTES, STAGE_BYTES = PLANES * PLANE_BYTES;
 constexpr int RING_BYTES = STAGES * STAGE_BYTES, RING_BARRIER_BYTES = 16 * STAGES;
@@ -21,19 +17,12 @@ constexpr int RING_BYTES = STAGES * STAGE_BYTES, RING_BARRIER_BYTES = 16 * STAGE
 #else
 #define PIPELINE_KERNEL __global__ void __launch_bounds__(THREADS, 1)
 #endif
+#define PIPELINE_PARAMS                                                                                   \
+  const __grid_constant__ TensorMap a, const __grid_constant__ TensorMap b, float4 *partial_sums,         \
+      unsigned *arrivals, const Schedule schedule
 
 // The shuffle tells the compiler that the whole warp agrees, so what follows from it stays in uniform registers.
 __device__ __forceinline__ int warp_index() { return __shfl_sync(~0u, threadIdx.x / 32, 0); }
-
-template <class Visit>
-__device__ __forceinline__ void for_each_tile(int m, int n, Visit visit) {
-  constexpr int ROWS = CLUSTER_M * TILE_M, COLUMNS = CLUSTER_N * TILE_N;
-  const int rank = blockIdx.x % CLUSTER, count = (m + ROWS - 1) / ROWS * ((n + COLUMNS - 1) / COLUMNS);
-  for (int index = blockIdx.x / CLUSTER; index < count; index += gridDim.x / CLUSTER) {
-    const Corner corner = tile_corner<ROWS, COLUMNS, BAND>(index, m, n);
-    visit(Corner{corner.top + rank % CLUSTER_M * TILE_M, corner.left + rank / CLUSTER_M * TILE_N});
-  }
-}
 
 class Pipeline {
  public:
@@ -41,8 +30,7 @@ class Pipeline {
 
   // Every thread calls this once. The consumer warps, which come first, go on to `consume`.
   template <class Consume>
-  __device__ __forceinline__ void run(const TensorMap& a, const TensorMap& b, int m, int n, int steps,
-                                      Consume consume) {
+  __device__ __forceinline__ void run(const TensorMap& a, const TensorMap& b, const Schedule& schedule, Consume consume) {
     const bool is_producer = threadIdx.x == 32 * CONSUMER_WARPS;
     if (is_producer) {
       tma_prefetch_map(a);
@@ -59,7 +47,7 @@ class Pipeline {
     // With three warpgroups, the sums fit only if the producer's gives up its registers.
     if (warp_index() >= CONSUMER_WARPS) {
       if (THREADS == 384) asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
-      if (is_producer) produce(a, b, m, n, steps);
+      if (is_producer) produce(a, b, schedule);
     } else {
       if (THREADS == 384) asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
       consume();
@@ -97,12 +85,13 @@ class Pipeline {
   __device__ unsigned full(int index) const { return barriers + 16 * index; }
   __device__ unsigned empty(int index) const { return full(index) + 8; }
 
-  __device__ __forceinline__ void produce(const TensorMap& a, const TensorMap& b, int m, int n, int steps) {
+  __device__ __forceinline__ void produce(const TensorMap& a, const TensorMap& b, const Schedule& schedule) {
     const int down = blockIdx.x % CLUSTER_M, across = blockIdx.x % CLUSTER / CLUSTER_M;
     constexpr int FIRST_COLUMN = (1 << CLUSTER_M) - 1, FIRST_ROW = ((1 << CLUSTER) - 1) / FIRST_COLUMN;
     const int a_line = across * (TILE_M / CLUSTER_N), b_line = down * (TILE_K / CLUSTER_M);
-    for_each_tile(m, n, [&](Corner tile) {
-      for (int step = 0; step < steps; ++step, advance()) {
+    schedule.for_each_task([&](const Task& task) {
+      const Corner tile = task.corner;
+      for (int step = task.first_step; step < task.first_step + task.steps; ++step, advance()) {
         barrier_wait(empty(stage), lap ^ 1);
         barrier_expect(full(stage), STAGE_BYTES);
 #pragma unroll

@@ -8,21 +8,19 @@ constexpr int PLANES = 2;
 #include "halves.cuh"
 #include "pipeline.cuh"
 
-extern "C" PIPELINE_KERNEL sgemm(const __grid_constant__ TensorMap a, const __grid_constant__ TensorMap b,
-                                 const Line* rows, const Line* columns, float* c, bool* doubted, int m, int n,
+extern "C" PIPELINE_KERNEL sgemm(PIPELINE_PARAMS, const Line* rows, const Line* columns, float* c, bool* doubted,
                                  int k) {
   extern __shared__ __align__(1024) char shared[];
   const unsigned ring = __cvta_generic_to_shared(shared);
-  const int steps = (k + TILE_K - 1) / TILE_K;
   Pipeline pipeline(ring, ring + RING_BYTES);
 
-  pipeline.run(a, b, m, n, steps, [&] {
-    const int warp = warp_index(), lane = threadIdx.x % 32;
+  pipeline.run(a, b, schedule, [&] {
+    const int warp = warp_index();
     float latest[TILE_N / 2], cross[TILE_N / 2];
-    for_each_tile(m, n, [&](Corner tile) {
+    schedule.for_each_task([&](const Task& task) {
       float total[TILE_N / 2] = {};
 #pragma unroll 1
-      for (int step = 0; step < steps; ++step) {
+      for (int step = 0; step < task.steps; ++step) {
         pipeline.wait_for_stage();
         wgmma_begin();
         pipeline.multiply(latest, warp, false, HIGH, HIGH);
@@ -41,11 +39,12 @@ extern "C" PIPELINE_KERNEL sgemm(const __grid_constant__ TensorMap a, const __gr
       }
       settle(cross);
 
-      const Product product = {rows, columns, c, doubted, m, n, k};
-      const int row = tile.top + 16 * warp + lane / 4, column = tile.left + lane % 4 * 2;
+      float witnesses[TILE_N / 2];
 #pragma unroll
-      for (int i = 0; i < TILE_N / 2; i += 2)
-        product.store_pair(row + i / 2 % 2 * 8, column + i / 4 * 8, total + i, cross + i, latest + i);
+      for (int i = 0; i < TILE_N / 2; ++i) total[i] += cross[i] / LOW_SCALE, witnesses[i] = witness(cross[i], latest[i]);
+      if (!schedule.complete(task, warp, total, partial_sums, arrivals)) return;
+      const Product product = {rows, columns, c, doubted, schedule.m, schedule.n, k};
+      product.store<TILE_N>(task.corner.top + 16 * warp, task.corner.left, total, witnesses);
     });
   });
 }

@@ -41,7 +41,7 @@ def prepare(gpu: Gpu, problem: SingleProblem, tiling: Tiling = Tiling(128, 128, 
         )
     ]
     planes = a_planes[:, :, : problem.k], b_planes[:, :, : problem.n]
-    multiply = launcher(gpu, "sgemm", tiling, *planes, rows, columns, c, doubted, m, n, k, **extra)
+    multiply = launcher(gpu, "sgemm", tiling, *planes, rows, columns, c, doubted, k, **extra)
     settle_doubts = fp32.register_tiled(problem, c, only=doubted)
 
     def run() -> Any:
