@@ -4,14 +4,15 @@ from functools import partial
 
 from warpboard import Bench, Call
 
-from . import cublas, ladder
+from ..cublas import gemm
+from . import ladder
 from .hopper import hgemm as hopper
 from .problems import HalfProblem
 
 
 def _cublas(problem: HalfProblem) -> Call:
     d = problem.c.copy()
-    run = cublas.gemm(problem, d, "16F" if problem.half_sums else "32F", problem.alpha, problem.beta)
+    run = gemm(problem.a, problem.b, d, "16F" if problem.half_sums else "32F", problem.alpha, problem.beta)
     return Call(run, reset=lambda: problem.xp.copyto(d, problem.c))
 
 

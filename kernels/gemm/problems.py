@@ -129,8 +129,10 @@ class SingleProblem(Problem):
 
     @property
     def tolerance(self) -> float:
-        """Roundings add up as a random walk. With `normal` inputs the sums shrink against |A||B| just as fast."""
-        return 2**-20 * (1 if self._bench.params["inputs"] == "normal" else 1 + math.sqrt(self.k) / 4)
+        """Roundings add up as a random walk, and `normal` sums shrink against |A||B| just as fast. The terms
+        of `ratios` are nearly equal, so a plain FP32 sum can round them all the same way."""
+        growth = {"normal": 0, "wide": math.sqrt(self.k) / 4, "ratios": self.k / 32}
+        return 2**-20 * (1 + growth[str(self._bench.params["inputs"])])
 
     def error(self, output: Any) -> float:
         """max |C - AB| / (|A||B|)."""

@@ -7,8 +7,9 @@ import numpy as np
 
 from warpboard import Bench, Call
 
-from . import cublas, fp32
-from .hopper import sgemm as hopper
+from ..cublas import gemm
+from . import fp32, split
+from .hopper.launch import Tiling
 from .problems import SingleProblem
 
 # Each factor may be cut to TF32's 11 bits.
@@ -27,13 +28,13 @@ def _cpu(bench: Bench, problem: SingleProblem) -> Callable[[], Any]:
 def _cublas_tf32(bench: Bench, problem: SingleProblem) -> Callable[[], Any]:
     if bench.gpu and bench.gpu.capability < 80:
         bench.skip("TF32 needs compute capability 8.0")
-    return cublas.gemm(problem, problem.new_output(), "32F_FAST_TF32")
+    return gemm(problem.a, problem.b, problem.new_output(), "32F_FAST_TF32")
 
 
 def _tuned(bench: Bench, problem: SingleProblem) -> Call:
     assert bench.gpu
     if bench.gpu.capability == 90 and problem.k >= LEAST_SPLIT_K:
-        return Call(hopper.prepare(bench.gpu, problem), info={"path": "wgmma"})
+        return Call(split.with_wgmma(bench.gpu, problem, Tiling(128, 128, 2)), info={"path": "wgmma"})
     return Call(fp32.register_tiled(problem, problem.new_output()), info={"path": "register-tiled"})
 
 
@@ -41,7 +42,7 @@ def declare(bench: Bench, m: int, n: int, k: int, inputs: str) -> None:
     problem = bench.inputs = SingleProblem(bench)
     bench.work(flops=2 * m * n * k, bytes=4 * (m * k + k * n + m * n), ceiling="fp32")
     bench.expect(problem.error, rtol=problem.tolerance)
-    bench.prepare("cublas", lambda: cublas.gemm(problem, problem.new_output(), "32F"))
+    bench.prepare("cublas", lambda: gemm(problem.a, problem.b, problem.new_output(), "32F"))
     bench.prepare("cpu", lambda: _cpu(bench, problem), on="cpu")
     bench.prepare("naive", lambda: fp32.entry_per_thread(problem, "naive"))
     bench.prepare("tiled", lambda: fp32.entry_per_thread(problem, "tiled"))
@@ -53,4 +54,5 @@ def declare(bench: Bench, m: int, n: int, k: int, inputs: str) -> None:
         rtol=TF32_TOLERANCE,
         ceiling="tf32-tensor",
     )
+    bench.prepare("split-cp-async", lambda: split.with_cp_async(problem), ceiling="fp16-tensor")
     bench.prepare("tuned", lambda: _tuned(bench, problem), ceiling="fp16-tensor")

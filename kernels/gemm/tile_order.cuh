@@ -9,9 +9,9 @@ struct Corner {
 // their inputs in L2. Every other band runs backwards, and starts on the columns that are still there.
 template <int ROWS, int COLUMNS, int BAND_ROWS = 2048>
 __device__ __forceinline__ Corner tile_corner(unsigned index, unsigned m, unsigned n) {
-  constexpr unsigned BAND = BAND_ROWS / ROWS;
+  constexpr unsigned TALL = BAND_ROWS / ROWS;
   const unsigned down = (m + ROWS - 1) / ROWS, across = (n + COLUMNS - 1) / COLUMNS;
-  const unsigned band = index / (BAND * across), place = index % (BAND * across);
-  const unsigned height = min(BAND, down - band * BAND), column = place / height;
-  return {int(band * BAND + place % height) * ROWS, int(band % 2 ? across - 1 - column : column) * COLUMNS};
+  const unsigned band = index / (TALL * across), place = index % (TALL * across);
+  const unsigned height = min(TALL, down - band * TALL), column = place / height;
+  return {int(band * TALL + place % height) * ROWS, int(band % 2 ? across - 1 - column : column) * COLUMNS};
 }

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...cuda_source import ceil_div, load_kernel
+from ..padding import round_up
 from ..problems import SingleProblem
 
 SIDE = 32
@@ -20,7 +21,7 @@ class Shape(NamedTuple):
     blocks: int = 2
 
 
-SHAPE = Shape(128, 128, 8, 8, 8)
+SHAPE = Shape(128, 128, 8, 16, 8)
 
 
 def entry_per_thread(problem: SingleProblem, name: str) -> Callable[[], Any]:
@@ -35,17 +36,24 @@ def entry_per_thread(problem: SingleProblem, name: str) -> Callable[[], Any]:
     return run
 
 
-def register_tiled(problem: SingleProblem, c: Any, only: Any = None, shape: Shape = SHAPE) -> Callable[[], Any]:
+def register_tiled(problem: SingleProblem, c: Any, only: Any = None, shape: Shape = SHAPE, pieces: int = 1) -> Callable[[], Any]:
     """Computes `c`, or `only` those of its tiles that are marked there."""
     macros = {field.upper(): value for field, value in shape._asdict().items()}
     aligned = problem.n % 4 == 0 and problem.k % 4 == 0
     kernel = load_kernel("gemm/fp32/register_tiled.cu", "sgemm", ALIGNED=aligned, **macros)
-    grid = (ceil_div(problem.m, shape.tile_m) * ceil_div(problem.n, shape.tile_n),)
+    piece_depth = round_up(ceil_div(problem.k, pieces), shape.tile_k)
+    pieces = ceil_div(problem.k, piece_depth)
+    products = problem.xp.empty((pieces, *c.shape), np.float32) if pieces > 1 else c
+    add_pieces = load_kernel("gemm/fp32/add_pieces.cu", "add_pieces") if pieces > 1 else None
+    grid = (ceil_div(problem.m, shape.tile_m) * ceil_div(problem.n, shape.tile_n), pieces)
     block = (shape.tile_m * shape.tile_n // (shape.thread_m * shape.thread_n),)
-    arguments = (problem.a, problem.b, c, *problem.sizes, np.uint64(0) if only is None else only)
+    marks = np.uint64(0) if only is None else only
+    arguments = (problem.a, problem.b, products, *problem.sizes, np.int32(piece_depth), marks)
 
     def run() -> Any:
         kernel(grid, block, arguments)
+        if add_pieces:
+            add_pieces((ceil_div(c.size, 128),), (128,), (products, np.int32(pieces), c, np.int32(c.size)))
         return c
 
     return run

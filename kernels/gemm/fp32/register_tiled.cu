@@ -1,6 +1,7 @@
 // Each thread keeps THREAD_M by THREAD_N sums in registers and adds an outer product at every depth, so a few
 // 128-bit reads of shared memory feed many multiply-adds. A's tile is transposed to make those reads possible.
 // ALIGNED says that k and n are multiples of 4. With `only`, the tiles that it does not mark are left alone.
+// Each blockIdx.y takes `piece_depth` of K, and writes a product of its own.
 // targets: sm_70 sm_75 sm_87 sm_90a
 // build: TILE_M=128 TILE_N=128 TILE_K=8 THREAD_M=8 THREAD_N=8 ALIGNED=0 BLOCKS=2
 // build: TILE_M=128 TILE_N=128 TILE_K=8 THREAD_M=8 THREAD_N=16 ALIGNED=1 BLOCKS=2
@@ -39,7 +40,7 @@ struct Quads {
 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)
     sgemm(const float* __restrict__ a, const float* __restrict__ b, float* __restrict__ c, int m, int n, int k,
-          const bool* only) {
+          int piece_depth, const bool* only) {
   // The padding keeps the transposing stores off each other's banks.
   __shared__ __align__(16) float a_tiles[2][TILE_K][TILE_M + 4], b_tiles[2][TILE_K][TILE_N];
   const Corner block = tile_corner<TILE_M, TILE_N>(blockIdx.x, m, n);
@@ -50,8 +51,10 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)
 
   Quads<TILE_M, TILE_K> of_a;
   Quads<TILE_K, TILE_N> of_b;
-  a += size_t(block.top + of_a.row(0)) * k + of_a.column();
-  b += size_t(of_b.row(0)) * n + block.left + of_b.column();
+  const int start = blockIdx.y * piece_depth, my_depth = min(piece_depth, k - start);
+  a += size_t(block.top + of_a.row(0)) * k + start + of_a.column();
+  b += size_t(start + of_b.row(0)) * n + block.left + of_b.column();
+  c += size_t(blockIdx.y) * m * n;
   auto fetch = [&](int depth_left) {
     of_a.fetch(a, k, m - block.top, depth_left);
     of_b.fetch(b, n, depth_left, n - block.left);
@@ -73,10 +76,10 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)
     for (int j = 0; j < THREAD_N; j += 4) four(across[depth % 2][j]) = four(b_tiles[stage][depth][left + j * 8]);
   };
 
-  fetch(k);
+  fetch(my_depth);
   put(0);
   read(0, 0);
-  for (int depth_left = k, stage = 0; depth_left > 0; depth_left -= TILE_K) {
+  for (int depth_left = my_depth, stage = 0; depth_left > 0; depth_left -= TILE_K) {
     fetch(depth_left - TILE_K);
 #pragma unroll
     for (int depth = 0; depth < TILE_K; ++depth) {

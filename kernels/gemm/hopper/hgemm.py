@@ -12,7 +12,7 @@ from ..padding import Padding
 from ..problems import HalfProblem
 from .launch import WARP_ROWS, Tiling, launcher, tensor_map
 
-TILINGS = {Tiling(128, 256, 2): 1.0, Tiling(128, 128, 2): 0.85, Tiling(64, 128, 2): 0.6, Tiling(64, 64): 0.4}
+TILINGS = {Tiling(128, 256, 2): 1.0, Tiling(128, 128, 2): 0.85, Tiling(128, 64): 0.6, Tiling(64, 64): 0.4}
 
 
 def choose_tiling(m: int, n: int, sm_count: int) -> Tiling:

@@ -43,10 +43,11 @@ def tensor_map(matrix: Any, box_rows: int) -> Any:
     space = np.zeros(TENSOR_MAP_BYTES + TENSOR_MAP_ALIGNMENT, np.uint8)
     encoded = space[-space.ctypes.data % TENSOR_MAP_ALIGNMENT :][:TENSOR_MAP_BYTES]
     pitch = matrix.strides[-2]
+    plane_bytes = matrix.strides[0] if matrix.ndim == 3 else matrix.nbytes
     status = ctypes.CDLL("libcuda.so.1").cuTensorMapEncodeTiled(
         *(ctypes.c_void_p(encoded.ctypes.data), FLOAT16, 3, ctypes.c_void_p(matrix.data.ptr)),
         (ctypes.c_uint64 * 3)(*planes.shape[::-1]),
-        (ctypes.c_uint64 * 2)(pitch, pitch * matrix.shape[-2]),
+        (ctypes.c_uint64 * 2)(pitch, plane_bytes),
         (ctypes.c_uint32 * 3)(64, box_rows, 1),
         (ctypes.c_uint32 * 3)(1, 1, 1),
         *(NO_INTERLEAVE, SWIZZLE_128, L2_PROMOTION_128, FILL_ZEROS),
@@ -68,6 +69,7 @@ def launcher(
     stages = min(extra.pop("stages", MOST_STAGES), (gpu.shared_bytes_per_block - other_bytes) // stage_bytes)
     shared = stages * stage_bytes + other_bytes
     macros = {field.upper(): value for field, value in tiling._asdict().items() if field != 'pieces'}
+    extra_even = extra.pop("even", True)
     sms = extra.pop("sms", gpu.sm_count)
     kernel = load_kernel(f"gemm/hopper/{name}.cu", name, shared, STAGES=stages, **macros, **extra)
     maps = tensor_map(a, tiling.tile_m // tiling.cluster_n), tensor_map(b, TILE_K // tiling.cluster_m)
@@ -81,5 +83,8 @@ def launcher(
         cupy.zeros(cut * tiling.cluster * tiling.tile_m // WARP_ROWS, np.uint32),
     )
     schedule = np.array([((m, n, steps, tasks, tiles - cut, pieces),)], [("counts", np.int32, 6)])
+    if not cut:
+        # No more clusters than the number of waves calls for: the rest would only draw power.
+        clusters = ceil_div(tiles, ceil_div(tiles, clusters)) if extra_even else clusters
     grid, block = (min(tasks, clusters) * tiling.cluster,), (2 * tiling.tile_m + 128,)
     return lambda: kernel(grid, block, (*maps, *scratch, schedule, *arguments), shared_mem=shared)

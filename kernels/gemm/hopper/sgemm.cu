@@ -5,11 +5,10 @@
 // targets: sm_90a
 // build: TILE_M=128 TILE_N=128 CLUSTER_M=2 CLUSTER_N=1 STAGES=3
 constexpr int PLANES = 2;
-#include "halves.cuh"
+#include "../split/product.cuh"
 #include "pipeline.cuh"
 
-extern "C" PIPELINE_KERNEL sgemm(PIPELINE_PARAMS, const Line* rows, const Line* columns, float* c, bool* doubted,
-                                 int k) {
+extern "C" PIPELINE_KERNEL sgemm(PIPELINE_PARAMS, const Product product) {
   extern __shared__ __align__(1024) char shared[];
   const unsigned ring = __cvta_generic_to_shared(shared);
   Pipeline pipeline(ring, ring + RING_BYTES);
@@ -43,7 +42,6 @@ extern "C" PIPELINE_KERNEL sgemm(PIPELINE_PARAMS, const Line* rows, const Line* 
 #pragma unroll
       for (int i = 0; i < TILE_N / 2; ++i) total[i] += cross[i] / LOW_SCALE, witnesses[i] = witness(cross[i], latest[i]);
       if (!schedule.complete(task, warp, total, partial_sums, arrivals)) return;
-      const Product product = {rows, columns, c, doubted, schedule.m, schedule.n, k};
       product.store<TILE_N>(task.corner.top + 16 * warp, task.corner.left, total, witnesses);
     });
   });

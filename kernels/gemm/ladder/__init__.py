@@ -16,7 +16,6 @@ class Shape(NamedTuple):
     tile_k: int
     warp_m: int
     warp_n: int
-    blocks: int = 1
 
 
 class Rung(NamedTuple):
@@ -24,30 +23,41 @@ class Rung(NamedTuple):
     stages: int = 1
     #: Halves added to each row of a tile in shared memory.
     row_padding: int = 0
+    #: How many blocks an SM's registers must hold with FP16 sums, which take half as many as FP32's.
+    half_sum_blocks: int = 1
+
+    def load(
+        self, file: str, name: str, half_sums: bool = False, planes: int = 1
+    ) -> Callable[[int, int, tuple[Any, ...]], None]:
+        """A function that launches the kernel on an m by n output of whole tiles."""
+        tile_m, tile_n, tile_k, warp_m, warp_n = self.shape
+        halves = tile_m * (tile_k + self.row_padding) + tile_k * (tile_n + self.row_padding)
+        shared = 2 * halves * planes * self.stages
+        macros = {field.upper(): value for field, value in self.shape._asdict().items()}
+        blocks = self.half_sum_blocks if half_sums else 1
+        kernel = load_kernel(file, name, shared, STAGES=self.stages, HALF_SUMS=half_sums, BLOCKS=blocks, **macros)
+        block = (32 * (tile_m // warp_m) * (tile_n // warp_n),)
+        return lambda m, n, arguments: kernel((m // tile_m * (n // tile_n),), block, arguments, shared_mem=shared)
 
 
-FIRST_SHAPE = Shape(128, 128, 64, 64, 32)
+FIRST = Rung(Shape(128, 128, 64, 64, 32), half_sum_blocks=2)
 LARGER_SHAPE = Shape(128, 256, 32, 64, 64)
 RUNGS = {
-    "tiled": Rung(FIRST_SHAPE),
-    "vectorized": Rung(FIRST_SHAPE),
-    "swizzled": Rung(FIRST_SHAPE),
-    "prefetched": Rung(FIRST_SHAPE),
+    "tiled": FIRST,
+    "vectorized": FIRST,
+    "swizzled": FIRST,
+    "prefetched": FIRST,
     "retiled": Rung(LARGER_SHAPE),
     "double-buffered": Rung(LARGER_SHAPE, stages=2),
-    "cp-async": Rung(LARGER_SHAPE, stages=4),
+    "cp-async": Rung(Shape(128, 128, 64, 64, 64), stages=3),
     "wmma": Rung(Shape(128, 128, 32, 64, 64), stages=2, row_padding=8),
 }
 
 
 def prepare(problem: HalfProblem, name: str) -> Callable[[], Any]:
-    shape, stages, row_padding = RUNGS[name]
-    tile_m, tile_n, tile_k, warp_m, warp_n, _ = shape
-    shared = 2 * stages * (tile_m * (tile_k + row_padding) + tile_k * (tile_n + row_padding))
-    macros = {field.upper(): value for field, value in shape._asdict().items()}
-    file = f"gemm/ladder/{name.replace('-', '_')}.cu"
-    kernel = load_kernel(file, "hgemm", shared, STAGES=stages, HALF_SUMS=problem.half_sums, **macros)
-
+    rung = RUNGS[name]
+    kernel = rung.load(f"gemm/ladder/{name.replace('-', '_')}.cu", "hgemm", problem.half_sums)
+    tile_m, tile_n, tile_k, *_ = rung.shape
     padding = Padding()
     a = padding.input(problem.a, tile_m, tile_k)
     b = padding.input(problem.b, tile_k, tile_n)
@@ -55,5 +65,4 @@ def prepare(problem: HalfProblem, name: str) -> Callable[[], Any]:
     d = padding.output(problem.c, c.shape)
     (m, k), n = a.shape, b.shape[1]
     arguments = (a, b, c, d, *np.int32([m, n, k]), *np.float32([problem.alpha, problem.beta]))
-    grid, block = (m // tile_m * (n // tile_n),), (32 * (tile_m // warp_m) * (tile_n // warp_n),)
-    return padding.around(lambda: kernel(grid, block, arguments, shared_mem=shared))
+    return padding.around(lambda: kernel(m, n, arguments))

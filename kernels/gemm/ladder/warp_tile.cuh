@@ -26,12 +26,14 @@ struct Slice {
 struct WarpTile {
   Sums sums[SQUARES_DOWN][2 * SQUARES_ACROSS] = {};
 
-  __device__ __forceinline__ void add(const Slice& slice) {
+  __device__ __forceinline__ void add(const Slice& of_a, const Slice& of_b) {
 #pragma unroll
     for (int i = 0; i < SQUARES_DOWN; ++i)
 #pragma unroll
-      for (int j = 0; j < 2 * SQUARES_ACROSS; ++j) sums[i][j].add(slice.a[i], slice.b[j / 2] + j % 2 * 2);
+      for (int j = 0; j < 2 * SQUARES_ACROSS; ++j) sums[i][j].add(of_a.a[i], of_b.b[j / 2] + j % 2 * 2);
   }
+
+  __device__ __forceinline__ void add(const Slice& slice) { add(slice, slice); }
 
   // Adds the product of the two tiles in a stage of shared memory: A's, then B's.
   template <template <int> class Layout>

@@ -1,19 +1,10 @@
-// For Volta, which has no ldmatrix: two stages and prefetched chunks, multiplied through the WMMA API.
+// For Volta, which has no ldmatrix: two stages and prefetched chunks, multiplied through WMMA.
 // Its loads cannot follow a swizzle, so rows are padded to keep them off each other's banks.
 // targets: sm_70 sm_75 sm_87 sm_90a
 // build: TILE_M=128 TILE_N=128 TILE_K=32 WARP_M=64 WARP_N=64 HALF_SUMS=0
 // build: TILE_M=128 TILE_N=128 TILE_K=32 WARP_M=64 WARP_N=64 HALF_SUMS=1
-#include <mma.h>
-
 #include "chunks.cuh"
-
-using namespace nvcuda::wmma;
-
-#if HALF_SUMS
-using Sum = half;
-#else
-using Sum = float;
-#endif
+#include "wmma.cuh"
 
 template <int COLUMNS>
 struct Padded {
@@ -29,9 +20,7 @@ constexpr int B_START = TILE_M * ATile::PITCH, PADDED_STAGE = B_START + TILE_K *
 HGEMM_KERNEL {
   const Corner block = block_corner(m, n), warp = warp_corner();
   a = at(a, k, block.top, 0), b += block.left;
-  fragment<accumulator, 16, 16, 16, Sum> sums[DOWN][ACROSS];
-#pragma unroll
-  for (int i = 0; i < DOWN * ACROSS; ++i) fill_fragment(sums[i / ACROSS][i % ACROSS], Sum(0.f));
+  Square sums[DOWN][ACROSS] = {};
 
   StepChunks next;
   next.fetch(a, b, n, k);
@@ -43,23 +32,21 @@ HGEMM_KERNEL {
     __syncthreads();
 #pragma unroll
     for (int depth = 0; depth < TILE_K; depth += 16) {
-      fragment<matrix_a, 16, 16, 16, half, row_major> of_a[DOWN];
+      Factor of_a[DOWN], of_b;
 #pragma unroll
-      for (int i = 0; i < DOWN; ++i)
-        load_matrix_sync(of_a[i], stage + ATile::offset(warp.top + i * 16, depth), ATile::PITCH);
+      for (int i = 0; i < DOWN; ++i) of_a[i].load_a(stage + ATile::offset(warp.top + i * 16, depth), ATile::PITCH);
 #pragma unroll
       for (int j = 0; j < ACROSS; ++j) {
-        fragment<matrix_b, 16, 16, 16, half, row_major> of_b;
-        load_matrix_sync(of_b, stage + B_START + BTile::offset(depth, warp.left + j * 16), BTile::PITCH);
+        of_b.load_b(stage + B_START + BTile::offset(depth, warp.left + j * 16), BTile::PITCH);
 #pragma unroll
-        for (int i = 0; i < DOWN; ++i) mma_sync(sums[i][j], of_a[i], of_b, sums[i][j]);
+        for (int i = 0; i < DOWN; ++i) sums[i][j].add(of_a[i], of_b);
       }
     }
   }
   __syncthreads();
 
   // Which lane holds which sum is unspecified, so each square meets C in shared memory, a chunk to a lane.
-  Sum* square = reinterpret_cast<Sum*>(shared) + threadIdx.x / 32 * 16 * 16;
+  auto* square = reinterpret_cast<Square::Sum*>(shared) + threadIdx.x / 32 * 16 * 16;
   const int lane = threadIdx.x % 32;
 #pragma unroll
   for (int i = 0; i < DOWN * ACROSS; ++i) {
@@ -67,7 +54,7 @@ HGEMM_KERNEL {
     const int column = block.left + warp.left + i % ACROSS * 16 + lane % 2 * CHUNK;
     uint4 chunk = *reinterpret_cast<const uint4*>(at(c, n, row, column));
     half* entries = reinterpret_cast<half*>(&chunk);
-    store_matrix_sync(square, sums[i / ACROSS][i % ACROSS], 16, mem_row_major);
+    sums[i / ACROSS][i % ACROSS].store(square);
     __syncwarp();
 #pragma unroll
     for (int j = 0; j < CHUNK; ++j) entries[j] = alpha * float(square[lane * CHUNK + j]) + beta * float(entries[j]);
