@@ -1,4 +1,4 @@
-"""Gives FP16 kernels the whole tiles or aligned rows that they need. The copies are part of the timed call."""
+"""Gives FP16 kernels the whole tiles or aligned rows that they need. The copies are inside the clock."""
 
 from collections.abc import Callable
 from typing import Any

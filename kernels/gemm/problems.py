@@ -1,4 +1,4 @@
-"""The inputs, references and errors of the two benchmarks. Variants that users add get them as `bench.inputs`."""
+"""Inputs, references and errors. Variants that users add get them as `bench.inputs`."""
 
 import importlib
 import math
@@ -14,7 +14,7 @@ DECADES_WITHIN, DECADES_BETWEEN = 12, 16
 
 
 class Problem:
-    """A is m by k and B is k by n, both row-major. They are made when first used, on the GPU if there is one."""
+    """A is m by k and B is k by n, both row-major. Made when first used, on the GPU if there is one."""
 
     #: Inputs, reference, the check's temporaries and every variant's buffers, per entry of A or B and of C.
     bytes_per_input: int
@@ -90,9 +90,10 @@ class HalfProblem(Problem):
         return 2**-10 * (1 + (math.sqrt(self.k / 32) + 1 if self.half_sums else 0))
 
     def error(self, output: Any) -> float:
-        """The largest difference as a share of the largest entry, or of a typical one if all have cancelled."""
+        """The largest difference over the largest entry, or over a typical one if all have cancelled."""
         typical = self.alpha * math.sqrt(self.k) / 3
-        return float(self._distance(output, self.reference).max()) / max(float(abs(self.reference).max()), typical)
+        largest = max(float(abs(self.reference).max()), typical)
+        return float(self._distance(output, self.reference).max()) / largest
 
 
 class SingleProblem(Problem):

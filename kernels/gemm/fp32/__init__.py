@@ -36,7 +36,9 @@ def entry_per_thread(problem: SingleProblem, name: str) -> Callable[[], Any]:
     return run
 
 
-def register_tiled(problem: SingleProblem, c: Any, only: Any = None, shape: Shape = SHAPE, pieces: int = 1) -> Callable[[], Any]:
+def register_tiled(
+    problem: SingleProblem, c: Any, only: Any = None, shape: Shape = SHAPE, pieces: int = 1
+) -> Callable[[], Any]:
     """Computes `c`, or `only` those of its tiles that are marked there."""
     macros = {field.upper(): value for field, value in shape._asdict().items()}
     aligned = problem.n % 4 == 0 and problem.k % 4 == 0

@@ -17,18 +17,25 @@ TILINGS = {Tiling(128, 256, 2): 1.0, Tiling(128, 128, 2): 0.85, Tiling(128, 64):
 
 def choose_tiling(m: int, n: int, sm_count: int) -> Tiling:
     def cost(tiling: Tiling) -> float:
-        return ceil_div(tiling.tiles(m, n) * tiling.cluster, sm_count) * tiling.tile_m * tiling.tile_n / TILINGS[tiling]
+        return (
+            ceil_div(tiling.tiles(m, n) * tiling.cluster, sm_count)
+            * tiling.tile_m
+            * tiling.tile_n
+            / TILINGS[tiling]
+        )
 
     return min(TILINGS, key=cost)
 
 
-def prepare(gpu: Gpu, problem: HalfProblem, tiling: Tiling | None = None, align: int = 8, **extra: Any) -> Callable[[], Any]:
+def prepare(gpu: Gpu, problem: HalfProblem, tiling: Tiling | None = None) -> Callable[[], Any]:
     tiling = tiling or choose_tiling(problem.m, problem.n, gpu.sm_count)
     padding = Padding()
     # TMA needs rows that start on 16 bytes. Those that must be copied anyway get whole cache lines.
-    a, b, c = (padding.input(matrix, 1, 64 if matrix.shape[1] % align else 1) for matrix in problem.matrices)
+    a, b, c = (padding.input(matrix, 1, 64 if matrix.shape[1] % 8 else 1) for matrix in problem.matrices)
     d = padding.output(problem.c, c.shape)
     buffer_bytes = 2 * tiling.tile_m * (128 if tiling.tile_n == 256 else tiling.tile_n)
     arguments = tensor_map(c, WARP_ROWS), tensor_map(d, WARP_ROWS)
     scalars = np.float32(problem.alpha), np.float32(problem.beta)
-    return padding.around(launcher(gpu, "hgemm", tiling, a, b, *arguments, *scalars, buffer_bytes=buffer_bytes, **extra))
+    return padding.around(
+        launcher(gpu, "hgemm", tiling, a, b, *arguments, *scalars, buffer_bytes=buffer_bytes)
+    )

@@ -38,7 +38,7 @@ class Tiling(NamedTuple):
 
 
 def tensor_map(matrix: Any, box_rows: int) -> Any:
-    """A kernel argument that describes an FP16 matrix, or a stack of them, in swizzled boxes of 64 columns."""
+    """The description of an FP16 matrix, or a stack of them, in swizzled boxes of 64 columns."""
     planes = matrix if matrix.ndim == 3 else matrix[None]
     space = np.zeros(TENSOR_MAP_BYTES + TENSOR_MAP_ALIGNMENT, np.uint8)
     encoded = space[-space.ctypes.data % TENSOR_MAP_ALIGNMENT :][:TENSOR_MAP_BYTES]
@@ -58,7 +58,7 @@ def tensor_map(matrix: Any, box_rows: int) -> Any:
 
 
 def launcher(
-    gpu: Gpu, name: str, tiling: Tiling, a: Any, b: Any, *arguments: Any, buffer_bytes: int = 0, **extra: Any
+    gpu: Gpu, name: str, tiling: Tiling, a: Any, b: Any, *arguments: Any, buffer_bytes: int = 0
 ) -> Callable[[], None]:
     """Launches `name`.cu on A and B, with as many stages as fit beside its own `buffer_bytes`."""
     import cupy
@@ -66,15 +66,13 @@ def launcher(
     planes = len(a) if a.ndim == 3 else 1
     stage_bytes = planes * (tiling.tile_m + tiling.tile_n) * TILE_K * 2
     other_bytes = buffer_bytes + BARRIER_BYTES
-    stages = min(extra.pop("stages", MOST_STAGES), (gpu.shared_bytes_per_block - other_bytes) // stage_bytes)
+    stages = min(MOST_STAGES, (gpu.shared_bytes_per_block - other_bytes) // stage_bytes)
     shared = stages * stage_bytes + other_bytes
-    macros = {field.upper(): value for field, value in tiling._asdict().items() if field != 'pieces'}
-    extra_even = extra.pop("even", True)
-    sms = extra.pop("sms", gpu.sm_count)
-    kernel = load_kernel(f"gemm/hopper/{name}.cu", name, shared, STAGES=stages, **macros, **extra)
+    macros = {field.upper(): value for field, value in tiling._asdict().items() if field != "pieces"}
+    kernel = load_kernel(f"gemm/hopper/{name}.cu", name, shared, STAGES=stages, **macros)
     maps = tensor_map(a, tiling.tile_m // tiling.cluster_n), tensor_map(b, TILE_K // tiling.cluster_m)
     m, n, steps = a.shape[-2], b.shape[-1], ceil_div(b.shape[-2], TILE_K)
-    tiles, clusters = tiling.tiles(m, n), sms // tiling.cluster
+    tiles, clusters = tiling.tiles(m, n), gpu.sm_count // tiling.cluster
     pieces = min(tiling.pieces, steps)
     cut = tiles % clusters if pieces > 1 else 0
     tasks = tiles + cut * (pieces - 1)
@@ -85,6 +83,6 @@ def launcher(
     schedule = np.array([((m, n, steps, tasks, tiles - cut, pieces),)], [("counts", np.int32, 6)])
     if not cut:
         # No more clusters than the number of waves calls for: the rest would only draw power.
-        clusters = ceil_div(tiles, ceil_div(tiles, clusters)) if extra_even else clusters
+        clusters = ceil_div(tiles, ceil_div(tiles, clusters))
     grid, block = (min(tasks, clusters) * tiling.cluster,), (2 * tiling.tile_m + 128,)
     return lambda: kernel(grid, block, (*maps, *scratch, schedule, *arguments), shared_mem=shared)

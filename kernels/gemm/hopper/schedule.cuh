@@ -5,9 +5,6 @@
 #pragma once
 #include "../tile_order.cuh"
 
-#ifndef BAND
-#define BAND 2048
-#endif
 constexpr int TILE_K = 64, CLUSTER = CLUSTER_M * CLUSTER_N, CONSUMER_WARPS = TILE_M / 16;
 
 struct Task {
@@ -31,7 +28,7 @@ struct Schedule {
         task.first_step = steps * task.piece / pieces;
         task.steps = steps * (task.piece + 1) / pieces - task.first_step;
       }
-      const Corner corner = tile_corner<CLUSTER_M * TILE_M, CLUSTER_N * TILE_N, BAND>(tile, m, n);
+      const Corner corner = tile_corner<CLUSTER_M * TILE_M, CLUSTER_N * TILE_N>(tile, m, n);
       task.corner = {corner.top + rank % CLUSTER_M * TILE_M, corner.left + rank / CLUSTER_M * TILE_N};
       visit(task);
     }

@@ -35,9 +35,13 @@ class Rung(NamedTuple):
         shared = 2 * halves * planes * self.stages
         macros = {field.upper(): value for field, value in self.shape._asdict().items()}
         blocks = self.half_sum_blocks if half_sums else 1
-        kernel = load_kernel(file, name, shared, STAGES=self.stages, HALF_SUMS=half_sums, BLOCKS=blocks, **macros)
+        kernel = load_kernel(
+            file, name, shared, STAGES=self.stages, HALF_SUMS=half_sums, BLOCKS=blocks, **macros
+        )
         block = (32 * (tile_m // warp_m) * (tile_n // warp_n),)
-        return lambda m, n, arguments: kernel((m // tile_m * (n // tile_n),), block, arguments, shared_mem=shared)
+        return lambda m, n, arguments: kernel(
+            (m // tile_m * (n // tile_n),), block, arguments, shared_mem=shared
+        )
 
 
 FIRST = Rung(Shape(128, 128, 64, 64, 32), half_sum_blocks=2)
@@ -64,5 +68,5 @@ def prepare(problem: HalfProblem, name: str) -> Callable[[], Any]:
     c = padding.input(problem.c, tile_m, tile_n)
     d = padding.output(problem.c, c.shape)
     (m, k), n = a.shape, b.shape[1]
-    arguments = (a, b, c, d, *np.int32([m, n, k]), *np.float32([problem.alpha, problem.beta]))
+    arguments = (a, b, c, d, *map(np.int32, (m, n, k)), np.float32(problem.alpha), np.float32(problem.beta))
     return padding.around(lambda: kernel(m, n, arguments))

@@ -13,9 +13,7 @@ constexpr int CHUNK = 8;  // halves in 128 bits
 
 extern __shared__ __align__(128) half shared[];
 
-#ifndef BLOCKS
-#define BLOCKS 1
-#endif
+// BLOCKS of them must fit an SM's registers.
 #define HGEMM_KERNEL                                                                                         \
   extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)                                              \
       hgemm(const half* __restrict__ a, const half* __restrict__ b, const half* __restrict__ c,              \

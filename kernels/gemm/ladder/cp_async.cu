@@ -1,7 +1,7 @@
 // For Ampere and Orin. Copies that bypass the registers (async_copy.cuh) can run several steps ahead, in a
 // ring of STAGES stages.
 // targets: sm_87 sm_90a
-// build: TILE_M=128 TILE_N=128 TILE_K=64 WARP_M=64 WARP_N=64 HALF_SUMS=0 STAGES=3
+// build: TILE_M=128 TILE_N=128 TILE_K=64 WARP_M=64 WARP_N=64 HALF_SUMS=0 STAGES=3 BLOCKS=1
 #include "async_copy.cuh"
 #include "warp_tile.cuh"
 

@@ -1,8 +1,8 @@
 // Rung 6. With two stages of shared memory, one is filled while the other is read, and a step needs one
 // barrier. It stands before the step's last products, which cover the wait for the next step's first slice.
 // targets: sm_75 sm_87 sm_90a
-// build: TILE_M=128 TILE_N=256 TILE_K=32 WARP_M=64 WARP_N=64 HALF_SUMS=0
-// build: TILE_M=128 TILE_N=256 TILE_K=32 WARP_M=64 WARP_N=64 HALF_SUMS=1
+// build: TILE_M=128 TILE_N=256 TILE_K=32 WARP_M=64 WARP_N=64 HALF_SUMS=0 BLOCKS=1
+// build: TILE_M=128 TILE_N=256 TILE_K=32 WARP_M=64 WARP_N=64 HALF_SUMS=1 BLOCKS=1
 #include "chunks.cuh"
 #include "warp_tile.cuh"
 

@@ -1,7 +1,7 @@
 // Rung 4. The next step's chunks are fetched before this step's arithmetic, and wait in registers until it
 // is over. The latency of global memory passes while the tensor cores work.
 // targets: sm_75 sm_87 sm_90a
-// build: TILE_M=128 TILE_N=128 TILE_K=64 WARP_M=64 WARP_N=32 HALF_SUMS=0
+// build: TILE_M=128 TILE_N=128 TILE_K=64 WARP_M=64 WARP_N=32 HALF_SUMS=0 BLOCKS=1
 #include "chunks.cuh"
 #include "warp_tile.cuh"
 

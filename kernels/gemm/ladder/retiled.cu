@@ -1,7 +1,7 @@
 // Rung 5. Larger tiles for block and warp use each loaded byte more often, and a shorter step frees the
 // registers for their sums. The corners of A and B advance by addition, instead of being worked out anew.
 // targets: sm_75 sm_87 sm_90a
-// build: TILE_M=128 TILE_N=256 TILE_K=32 WARP_M=64 WARP_N=64 HALF_SUMS=0
+// build: TILE_M=128 TILE_N=256 TILE_K=32 WARP_M=64 WARP_N=64 HALF_SUMS=0 BLOCKS=1
 #include "chunks.cuh"
 #include "warp_tile.cuh"
 

@@ -1,7 +1,7 @@
 // Rung 3. ldmatrix reads the same chunk of eight rows, and in a row-major tile all eight lie in the same
 // banks. The swizzled layout (layouts.cuh) spreads them over all banks, and wastes no memory on padding.
 // targets: sm_75 sm_87 sm_90a
-// build: TILE_M=128 TILE_N=128 TILE_K=64 WARP_M=64 WARP_N=32 HALF_SUMS=0
+// build: TILE_M=128 TILE_N=128 TILE_K=64 WARP_M=64 WARP_N=32 HALF_SUMS=0 BLOCKS=1
 #include "chunks.cuh"
 #include "warp_tile.cuh"
 

@@ -1,7 +1,7 @@
 // Rung 1. Tiles at three levels: the block's in shared memory, the warp's in registers, and the tensor
 // core's, which ldmatrix lays out. The copy into shared memory is the plainest: one half at a time.
 // targets: sm_75 sm_87 sm_90a
-// build: TILE_M=128 TILE_N=128 TILE_K=64 WARP_M=64 WARP_N=32 HALF_SUMS=0
+// build: TILE_M=128 TILE_N=128 TILE_K=64 WARP_M=64 WARP_N=32 HALF_SUMS=0 BLOCKS=1
 #include "warp_tile.cuh"
 
 template <int ROWS, int COLUMNS>

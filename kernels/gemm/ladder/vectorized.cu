@@ -1,7 +1,7 @@
 // Rung 2. The copy moves 128 bits at a time and is unrolled (chunks.cuh): an eighth of the instructions,
 // and all of a thread's loads are in flight before it waits for the first.
 // targets: sm_75 sm_87 sm_90a
-// build: TILE_M=128 TILE_N=128 TILE_K=64 WARP_M=64 WARP_N=32 HALF_SUMS=1
+// build: TILE_M=128 TILE_N=128 TILE_K=64 WARP_M=64 WARP_N=32 HALF_SUMS=1 BLOCKS=1
 #include "chunks.cuh"
 #include "warp_tile.cuh"
 

@@ -1,8 +1,8 @@
 // For Volta, which has no ldmatrix: two stages and prefetched chunks, multiplied through WMMA.
 // Its loads cannot follow a swizzle, so rows are padded to keep them off each other's banks.
 // targets: sm_70 sm_75 sm_87 sm_90a
-// build: TILE_M=128 TILE_N=128 TILE_K=32 WARP_M=64 WARP_N=64 HALF_SUMS=0
-// build: TILE_M=128 TILE_N=128 TILE_K=32 WARP_M=64 WARP_N=64 HALF_SUMS=1
+// build: TILE_M=128 TILE_N=128 TILE_K=32 WARP_M=64 WARP_N=64 HALF_SUMS=0 BLOCKS=1
+// build: TILE_M=128 TILE_N=128 TILE_K=32 WARP_M=64 WARP_N=64 HALF_SUMS=1 BLOCKS=1
 #include "chunks.cuh"
 #include "wmma.cuh"
 

@@ -45,8 +45,8 @@ class Split:
         macros = {"THREADS": THREADS, "MEASURED_ROWS": MEASURED_ROWS, "SPLIT_ROWS": SPLIT_ROWS}
         module = load_module("gemm/split/split.cu", **macros)
         across = ceil_div(problem.n, 2 * THREADS)
-        of_a = (problem.a, self.rows, k, self.a, *np.int32(self.a.shape[1:]))
-        of_b = (problem.b, self.columns, k, n, self.b, *np.int32(self.b.shape[1:]))
+        of_a = (problem.a, self.rows, k, self.a, *map(np.int32, self.a.shape[1:]))
+        of_b = (problem.b, self.columns, k, n, self.b, *map(np.int32, self.b.shape[1:]))
         passes = (
             (module.get_function("measure_columns"), across * ceil_div(problem.k, MEASURED_ROWS), of_b[:4]),
             (module.get_function("split_columns"), across * ceil_div(problem.k, SPLIT_ROWS), of_b),
@@ -61,18 +61,17 @@ class Split:
             multiply()
             return settle_doubts()
 
-        run.doubted = self.doubted
         return run
 
 
-def with_wgmma(gpu: Gpu, problem: SingleProblem, tiling: Tiling, **extra: Any) -> Callable[[], Any]:
+def with_wgmma(gpu: Gpu, problem: SingleProblem, tiling: Tiling) -> Callable[[], Any]:
     split, m, n, k = Split(problem), problem.m, problem.n, problem.k
-    return split.around(launcher(gpu, "sgemm", tiling, split.a[:, :m, :k], split.b[:, :k, :n], split.product, **extra))
+    return split.around(launcher(gpu, "sgemm", tiling, split.a[:, :m, :k], split.b[:, :k, :n], split.product))
 
 
 def with_cp_async(problem: SingleProblem) -> Callable[[], Any]:
     kernel = CP_ASYNC.load("gemm/split/cp_async.cu", "sgemm", planes=2)
     split = Split(problem)
     (_, m, k), n = split.a.shape, split.b.shape[2]
-    arguments = (split.a, split.b, *np.int32([m, n, k]), split.product)
+    arguments = (split.a, split.b, *map(np.int32, (m, n, k)), split.product)
     return split.around(lambda: kernel(m, n, arguments))
