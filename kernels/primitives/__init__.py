@@ -1,67 +1,46 @@
-"""Sort, reductions and an elementwise pass, with the cost of the copies."""
+"""Sort, reductions and an elementwise pass, with the cost of the copies. After tishden/gpu_benchmark."""
 
-from collections.abc import Callable
-from functools import cache, partial
-from typing import Any
+from functools import partial
 
-import numpy as np
+from warpboard import Bench, Suite
 
-from warpboard import Bench, Call, Suite
+from . import checks, variants
+from .dtypes import C_TYPES
+from .inputs import Inputs
+from .keys import KINDS
 
 suite = Suite("primitives")
 
-# Each works on NumPy's and CuPy's arrays alike.
-OPERATIONS: dict[str, Callable[[Any], Any]] = {
-    "sort": np.sort,
-    "sum": np.sum,
-    "count_if": lambda keys: np.count_nonzero(keys > 5),
-    "max": np.max,
-    "transform": lambda keys: keys * keys + keys / 3,
+BENCHMARKS = {
+    "sort": (checks.check_sort, variants.Sort),
+    "sum": (checks.check_sum, variants.Sum),
+    "count_if": (checks.check_count_if, variants.CountIf),
+    "max": (checks.check_max, variants.Max),
+    "transform": (checks.check_transform, variants.Transform),
 }
 
 
-def _on_gpu(bench: Bench, operation: Callable[[Any], Any], host: Any) -> Call:
-    import cupy
-
-    bench.require_memory(gpu=6 * host.nbytes)
-    keys = cupy.asarray(host)
-    landing = operation(keys).get()
-    return Call(
-        lambda: operation(keys),
-        upload=lambda: keys.set(host),
-        download=lambda output: output.get(out=landing),
-    )
-
-
 def _declare(name: str, bench: Bench, n: int, dtype: str, keys: str) -> None:
-    operation, n = OPERATIONS[name], bench.size("n")
-
-    @cache
-    def host() -> Any:
-        bench.require_memory(host=6 * 8 * n)
-        return np.random.default_rng(0).integers(2**31, size=n).astype(dtype)
-
-    @cache
-    def reference() -> Any:
-        return operation(host())
-
-    def error(output: Any) -> float:
-        found = output.get() if hasattr(output, "get") else output
-        return float(np.max(np.abs(found - reference()) / np.maximum(np.abs(reference()), 1)))
-
-    passes = 2 if name in ("sort", "transform") else 1
-    bench.work(items=n, bytes=passes * 8 * n, ceiling="copy" if passes == 2 else "read")
-    bench.expect(error, rtol=1e-12 if name in ("sum", "transform") else 0)
-    bench.prepare("cupy", lambda: _on_gpu(bench, operation, host()))
-    bench.prepare("cpu", lambda: partial(operation, host()), on="cpu")
+    check, kind = BENCHMARKS[name]
+    inputs = bench.inputs = Inputs(bench, bench.size("n"), dtype, keys, straddle=name == "count_if")
+    writes = name in ("sort", "transform")
+    bench.work(items=n, bytes=(2 if writes else 1) * inputs.nbytes, ceiling="copy" if writes else "read")
+    bench.expect(check(inputs), rtol=checks.TOLERANCES.get((name, dtype), 0))
+    own = kind(bench, inputs)
+    bench.prepare("cupy", own.cupy)
+    if isinstance(own, variants.Sort):
+        bench.prepare("cub", own.cub)
+    bench.prepare("tuned", own.tuned)
+    bench.prepare("pipelined", own.pipelined)
+    bench.prepare("cpu", own.cpu, on="cpu")
 
 
-for _name in OPERATIONS:
+for _name in BENCHMARKS:
     suite.benchmark(
         _name,
         params={"n": [1, *(10**power for power in range(2, 9)), 5 * 10**8]},
         presets={"quick": {"n": [100, 10**4, 10**6]}},
         defaults={"dtype": "float64", "keys": "integers"},
-        choices={"dtype": ("float64",), "keys": ("integers",)},
+        choices={"dtype": tuple(C_TYPES), "keys": KINDS},
         baseline="cupy",
     )(partial(_declare, _name))

@@ -1,0 +1,156 @@
+// Sorts each leaf in shared memory. A leaf spans a narrow range, over which most inputs are nearly even, so
+// equal bins hold a key or two each, and a key finds its place by looking at the others in its bin.
+#pragma once
+#include "merge.cuh"
+
+// Each thread scans BIN_VECTORS times eight 16-bit counters. The number is odd, to spread over the banks.
+constexpr u32 BINS = THREADS * BIN_VECTORS * 8;
+// Ranking a bin takes its size squared. From this size on, a power of two, merging is cheaper.
+constexpr u32 CROWDED = 32;
+
+struct alignas(16) Binning {
+  u32 shift, scale;
+  bool exact;  // Whether each possible key has a bin of its own.
+
+  __device__ explicit Binning(Key range) : shift(KEY_BITS - bit_width(range)), exact(range < BINS) {
+    scale = exact ? 1u << bit_width(range) : u32(__fdividef(BINS, leading_bits(range)) * 0x1p32f) - 1;
+  }
+  __device__ u32 leading_bits(Key offset) const { return offset << shift >> (KEY_BITS - 32); }
+  __device__ u32 operator()(Key offset) const { return __umulhi(leading_bits(offset), scale); }
+};
+
+struct LeafMemory {
+  Key offsets[LEAF];  // Keys, less the leaf's lowest.
+  uint4 zero;         // Where the bin before the first ends.
+  uint4 bins[BINS / 8];
+  u32 unused[WARP_SIZE];  // Counted by threads without a key, since a branch would serialise the atomics.
+  // Read anew after each barrier, or the compiler keeps every key's bin in registers that it lacks.
+  Binning binning;
+  Key low;
+  u32 count;
+};
+
+// Shared memory has no 16-bit atomics. Returns the earlier value.
+__device__ __forceinline__ u32 increment(uint4* bins, u32 bin) {
+  const u32 half = bin * 16 % 32;
+  return atomicAdd((u32*)bins + bin / 2, 1u << half) >> half & 0xffff;
+}
+
+// Turns the bins' counts into their starts, and tells whether any is crowded. Ends with a barrier.
+__device__ __forceinline__ bool scan_bins(uint4* bins) {
+  uint4* own = bins + threadIdx.x * BIN_VECTORS;
+  u32 sums = 0, any = 0;
+#pragma unroll
+  for (int i = 0; i < BIN_VECTORS; ++i) {
+    const uint4 pairs = own[i];
+    sums += pairs.x + pairs.y + pairs.z + pairs.w;
+    any |= pairs.x | pairs.y | pairs.z | pairs.w;
+  }
+  u32 total;
+  u32 start = block_exclusive_sum<THREADS>((sums & 0xffff) + (sums >> 16), total);
+  const auto advance = [&](u32 pair) {
+    const u32 starts = start * 0x10001 + (pair << 16);
+    start = (starts + pair) >> 16;
+    return starts;
+  };
+#pragma unroll
+  for (int i = 0; i < BIN_VECTORS; ++i) {
+    const uint4 pairs = own[i];
+    own[i] = uint4{advance(pairs.x), advance(pairs.y), advance(pairs.z), advance(pairs.w)};
+  }
+  return __syncthreads_or(any & ~((CROWDED - 1) * 0x10001));
+}
+
+__device__ __forceinline__ bool is_sorted(const Key* keys, u32 count) {
+  bool descends = false;
+  for (u32 i = threadIdx.x + 1; i < count; i += THREADS) descends |= keys[i - 1] > keys[i];
+  return !__syncthreads_or(descends);
+}
+
+// Sorts at most LEAF values whose keys lie in [low, high]. `in` may be `out`.
+__device__ __forceinline__ void sort_leaf(const Key* in, Bits* out, u32 count, Key low, Key high) {
+  auto& [offsets, zero, bins, unused, binning, lowest, size] = *dynamic_shared<LeafMemory>();
+  Key own[LEAF_ITEMS];
+  load_keys(in, count, false, own);
+  __syncthreads();
+#pragma unroll
+  for (int i = 0; i < BIN_VECTORS; ++i) bins[i * THREADS + threadIdx.x] = uint4{};
+  if (threadIdx.x == 0) {
+    zero = uint4{};
+    binning = Binning(high - low);
+    lowest = low;
+    size = count;
+  }
+  __syncthreads();
+
+  const u32 unused_bin = BINS + 2 * lane_id();
+  Binning bin_of = binning;
+  int left = size - threadIdx.x;
+#pragma unroll
+  for (int i = 0; i < LEAF_ITEMS; ++i) {
+    own[i] -= low;
+    increment(bins, i * THREADS < left ? bin_of(own[i]) : unused_bin);
+  }
+  __syncthreads();
+  const bool crowded = scan_bins(bins);
+  left = size - threadIdx.x;
+  bin_of = binning;
+#pragma unroll
+  for (int i = 0; i < LEAF_ITEMS; ++i) {
+    const u32 place = increment(bins, i * THREADS < left ? bin_of(own[i]) : unused_bin);
+    if (i * THREADS < left) offsets[place] = own[i];
+  }
+  __syncthreads();
+
+  low = lowest;
+  const u16* ends = (const u16*)bins;
+  if (bin_of.exact || crowded) {
+    if (!bin_of.exact && !is_sorted(offsets, count)) merge_sort_shared(count);
+#pragma unroll 4
+    for (u32 i = threadIdx.x; i < count; i += THREADS) out[i] = bits_of(offsets[i] + low);
+    return;
+  }
+#pragma unroll 2
+  for (u32 i = threadIdx.x; i < count; i += THREADS) {
+    const Key offset = offsets[i];
+    const u32 bin = bin_of(offset), begin = (ends + bin)[-1], end = ends[bin];
+    u32 place = i;
+#if RANKING == 0
+#pragma unroll 1
+    for (u32 other = begin; other < i; ++other) place -= offsets[other] > offset;
+#pragma unroll 1
+    for (u32 other = i + 1; other < end; ++other) place += offsets[other] < offset;
+#else
+    // Few bins reach past the nearest neighbours, which are compared without a loop.
+#pragma unroll
+    for (int step = 1; step <= RANKING; ++step) {
+      if (begin + step <= i) place -= offsets[i - step] > offset;
+      if (i + step < end) place += offsets[i + step] < offset;
+    }
+    if (end - begin > RANKING + 1) {
+#pragma unroll 1
+      for (u32 other = begin; other + RANKING < i; ++other) place -= offsets[other] > offset;
+#pragma unroll 1
+      for (u32 other = i + RANKING + 1; other < end; ++other) place += offsets[other] < offset;
+    }
+#endif
+    out[place] = bits_of(offset + low);
+  }
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS, LEAF_BLOCKS)
+    sort_leaves(const Segment* leaves, const u32* leaf_count, Bits* out, const Key* spare) {
+  const u32 count = *leaf_count;
+  for (u32 index = blockIdx.x; index < count; index += gridDim.x) {
+    const Segment leaf = leaves[index];
+    if (index + gridDim.x < count) {
+      const Segment next = leaves[index + gridDim.x];
+      if (next.low != next.high) prefetch((next.in_spare ? spare : out) + next.start, next.count);
+    }
+    if (leaf.low == leaf.high) {
+      for (u32 i = threadIdx.x; i < leaf.count; i += THREADS) out[leaf.start + i] = bits_of(leaf.low);
+      continue;
+    }
+    sort_leaf((leaf.in_spare ? spare : out) + leaf.start, out + leaf.start, leaf.count, leaf.low, leaf.high);
+  }
+}

@@ -1,0 +1,143 @@
+// Moves each segment's keys into its buckets: count, plan, scatter.
+// Equal keys are alike, so their order is free, and atomics can do the ranking.
+#pragma once
+#include "splitters.cuh"
+
+constexpr u32 PADDING_BUCKET = THREADS - 1;
+
+// The next tile of a chunk, of which `left` keys remain, and their buckets.
+__device__ __forceinline__ void load_tile(const Buckets& table, const Key* source, u32 left, int level,
+                                          Key (&keys)[TILE_ITEMS], u32 (&buckets)[TILE_ITEMS]) {
+  if (left > TILE) prefetch(source + TILE, min(left - TILE, TILE));
+  load_keys(source, left, level == 0, keys);
+  table.classify(keys, buckets);
+  if (left >= TILE) return;
+#pragma unroll
+  for (int i = 0; i < TILE_ITEMS; ++i)
+    if (i * THREADS >= int(left - threadIdx.x)) buckets[i] = PADDING_BUCKET;
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS, 2)
+    count_buckets(const Key* __restrict__ source, const Chunk* chunks, const u32* chunk_count, const Buckets* tables,
+                  u32* counts, int level) {
+  __shared__ Buckets table;
+  __shared__ u32 own_counts[THREADS];
+  if (blockIdx.x >= *chunk_count) return;
+  const Chunk chunk = chunks[blockIdx.x];
+  prefetch(source + chunk.start, min(chunk.count, TILE));
+  table.load(tables[chunk.segment]);
+  own_counts[threadIdx.x] = 0;
+  __syncthreads();
+  for (u32 done = 0; done < chunk.count; done += TILE) {
+    Key keys[TILE_ITEMS];
+    u32 buckets[TILE_ITEMS];
+    load_tile(table, source + chunk.start + done, chunk.count - done, level, keys, buckets);
+#pragma unroll
+    for (int i = 0; i < TILE_ITEMS; ++i) atomicAdd(own_counts + buckets[i], 1u);
+  }
+  __syncthreads();
+  if (threadIdx.x != PADDING_BUCKET && own_counts[threadIdx.x])
+    atomicAdd(counts + chunk.segment * THREADS + threadIdx.x, own_counts[threadIdx.x]);
+}
+
+// Turns counts into cursors. Runs of small buckets become leaves; a large bucket becomes a segment of the next
+// level, whose numbers of segments and chunks are `next_counts`. After the last level, which has no
+// `next_chunks`, such a segment is sorted as several leaves and merged.
+extern "C" __global__ void __launch_bounds__(THREADS)
+    plan_buckets(const Segment* segments, const u32* segment_count, u32 bucket_size, const Buckets* tables, u32* counts,
+                 u32 in_spare, Segment* leaves, u32* leaf_count, Segment* next_segments, Chunk* next_chunks,
+                 u32* next_counts, u32 chunk_size) {
+  __shared__ u32 ends[THREADS];
+  __shared__ u16 run_ends[THREADS];
+  __shared__ bool starts_run[THREADS];
+  if (blockIdx.x >= *segment_count) return;
+  const Segment segment = segments[blockIdx.x];
+  const u32 buckets = bucket_count(segment.count, bucket_size), bucket = threadIdx.x;
+  u32& counter = counts[blockIdx.x * THREADS + bucket];
+  u32 total;
+  const u32 count = counter, before = block_exclusive_sum<THREADS>(count, total);
+  counter = segment.start + before;
+  ends[bucket] = before + count;
+  starts_run[bucket] = false;
+  __syncthreads();
+  const u32 run_end = max(count_up_to(ends, buckets, before + LEAF), bucket + 1);
+  run_ends[bucket] = run_end;
+  __syncthreads();
+  if (bucket == 0)
+    for (u32 first = 0; first < buckets; first = run_ends[first]) starts_run[first] = true;
+  __syncthreads();
+  if (!starts_run[bucket] || ends[run_end - 1] == before) return;
+
+  const Key* splitters = tables[blockIdx.x].splitters;
+  const Segment run = {bucket ? splitters[bucket - 1] : segment.low,
+                       run_end < buckets ? splitters[run_end - 1] - 1 : segment.high, segment.start + before,
+                       ends[run_end - 1] - before, in_spare};
+  const bool unfinished = run.count > LEAF && run.low != run.high;
+  const u32 index = unfinished ? atomicAdd(next_counts, 1u) : 0;
+  if (unfinished) next_segments[index] = run;
+  if (unfinished && next_chunks) {
+    Chunk* chunk = next_chunks + atomicAdd(next_counts + 1, (run.count - 1) / chunk_size + 1);
+    for (u32 done = 0; done < run.count; done += chunk_size)
+      *chunk++ = {index, run.start + done, min(run.count - done, chunk_size)};
+  } else {
+    Segment* leaf = leaves + atomicAdd(leaf_count, (run.count - 1) / LEAF + 1);
+    for (u32 done = 0; done < run.count; done += LEAF)
+      *leaf++ = {run.low, run.high, run.start + done, min(run.count - done, LEAF), in_spare};
+  }
+}
+
+struct ScatterMemory {
+  Buckets table;
+  // A tile is put in bucket order here first, so that neighbouring threads write to neighbouring addresses.
+  Key staged[TILE];
+  u16 staged_buckets[TILE];
+};
+
+extern "C" __global__ void __launch_bounds__(THREADS, SCATTER_BLOCKS)
+    scatter_buckets(const Key* __restrict__ source, const Chunk* chunks, const u32* chunk_count, const Buckets* tables,
+                    u32* cursors, int level, Key* __restrict__ out) {
+  __shared__ u32 counts[THREADS];
+  __shared__ u16 starts[THREADS];
+  __shared__ u32 shifts[THREADS];  // From a place in `staged` to one in `out`.
+  auto& [table, staged, staged_buckets] = *dynamic_shared<ScatterMemory>();
+  if (blockIdx.x >= *chunk_count) return;
+  const Chunk chunk = chunks[blockIdx.x];
+  prefetch(source + chunk.start, min(chunk.count, TILE));
+  table.load(tables[chunk.segment]);
+  counts[threadIdx.x] = 0;
+  __syncthreads();
+  for (u32 done = 0; done < chunk.count; done += TILE) {
+    const u32 left = chunk.count - done;
+    Key keys[TILE_ITEMS];
+    u32 places[TILE_ITEMS];  // The bucket, then the rank within it in the upper half.
+    load_tile(table, source + chunk.start + done, left, level, keys, places);
+#pragma unroll
+    for (int i = 0; i < TILE_ITEMS; ++i) places[i] += atomicAdd(counts + places[i], 1u) << 16;
+    __syncthreads();
+
+    const u32 count = threadIdx.x == PADDING_BUCKET ? 0 : counts[threadIdx.x];
+    const u32 cursor = count ? atomicAdd(cursors + chunk.segment * THREADS + threadIdx.x, count) : 0;
+    u32 total;
+    const u32 start = block_exclusive_sum<THREADS>(count, total);
+    counts[threadIdx.x] = 0;
+    starts[threadIdx.x] = start;
+    __syncthreads();
+
+#pragma unroll
+    for (int i = 0; i < TILE_ITEMS; ++i) {
+      const u32 bucket = places[i] & 0xffff, place = starts[bucket] + (places[i] >> 16);
+      staged[place] = keys[i];
+      staged_buckets[place] = bucket;
+    }
+    shifts[threadIdx.x] = cursor - start;
+    __syncthreads();
+
+#pragma unroll
+    for (int i = 0; i < TILE_ITEMS; ++i) {
+      const u32 place = i * THREADS + threadIdx.x;
+      const u32 target = shifts[staged_buckets[place]] + place;
+      const Key key = staged[place];
+      if (i * THREADS < int(left - threadIdx.x)) out[target] = key;
+    }
+  }
+}

@@ -1,0 +1,55 @@
+// The lists through which one kernel hands work to the next. Their sizes are repeated in __init__.py.
+#pragma once
+#include "order.cuh"
+
+// The most keys that a block sorts in shared memory. LEAF_ITEMS is odd, to spread threads over the banks.
+constexpr u32 LEAF = THREADS * LEAF_ITEMS;
+constexpr u32 TILE = THREADS * TILE_ITEMS;
+
+// Positions whose keys are known to lie in [low, high], and to belong nowhere else.
+struct alignas(16) Segment {
+  u64 low, high;
+  u32 start, count;
+  u32 in_spare;  // Else the keys are in the output array.
+};
+
+// The part of a segment that one block counts and scatters.
+struct alignas(16) Chunk {
+  u32 segment, start, count;
+};
+
+template <typename T>
+__device__ __forceinline__ T* dynamic_shared() {
+  extern __shared__ uint4 memory[];
+  return (T*)memory;
+}
+
+// Asks L2 for keys that the block will load next.
+__device__ __forceinline__ void prefetch(const Bits* keys, u32 count) {
+  constexpr u32 LINE = 128 / sizeof(Bits);
+  if (PREFETCH && threadIdx.x * LINE < count) asm volatile("prefetch.global.L2 [%0];" ::"l"(keys + threadIdx.x * LINE));
+}
+
+// Item i of a thread is key i * THREADS + threadIdx.x. `is_input` says that memory holds `Bits`.
+template <int ITEMS>
+__device__ __forceinline__ void load_keys(const Key* source, u32 count, bool is_input, Key (&keys)[ITEMS]) {
+  source += threadIdx.x;
+  const int left = count - threadIdx.x;
+#pragma unroll
+  for (int i = 0; i < ITEMS; ++i) keys[i] = i * THREADS < left ? source[i * THREADS] : 0;
+  if (!is_input) return;
+#pragma unroll
+  for (int i = 0; i < ITEMS; ++i) keys[i] = key_of(keys[i]);
+}
+
+// How many of `count` ascending values are at most `limit`.
+template <typename T>
+__device__ __forceinline__ u32 count_up_to(const T* values, u32 count, T limit) {
+  u32 low = 0;
+  while (low < count) {
+    const u32 middle = (low + count) / 2;
+    if (values[middle] <= limit) low = middle + 1;
+    else count = middle;
+  }
+  return low;
+}
