@@ -1,5 +1,6 @@
 """Sort, reductions and an elementwise pass, with the cost of the copies. After tishden/gpu_benchmark."""
 
+from collections.abc import Callable
 from functools import partial
 
 from warpboard import Bench, Suite
@@ -11,7 +12,7 @@ from .keys import KINDS
 
 suite = Suite("primitives")
 
-BENCHMARKS = {
+BENCHMARKS: dict[str, tuple[Callable[[Inputs], checks.Check], type[variants.Variants]]] = {
     "sort": (checks.check_sort, variants.Sort),
     "sum": (checks.check_sum, variants.Sum),
     "count_if": (checks.check_count_if, variants.CountIf),
@@ -20,18 +21,15 @@ BENCHMARKS = {
 }
 
 
-def _declare(name: str, bench: Bench, n: int, dtype: str, keys: str) -> None:
-    check, kind = BENCHMARKS[name]
+def declare(name: str, bench: Bench, n: int, dtype: str, keys: str, *, transfers: bool = True) -> None:
+    check, variants_of = BENCHMARKS[name]
     inputs = bench.inputs = Inputs(bench, bench.size("n"), dtype, keys, straddle=name == "count_if")
-    writes = name in ("sort", "transform")
+    own = variants_of(bench, inputs, transfers)
+    writes = isinstance(own, variants.ArrayVariants)
     bench.work(items=n, bytes=(2 if writes else 1) * inputs.nbytes, ceiling="copy" if writes else "read")
     bench.expect(check(inputs), rtol=checks.TOLERANCES.get((name, dtype), 0))
-    own = kind(bench, inputs)
-    bench.prepare("cupy", own.cupy)
-    if isinstance(own, variants.Sort):
-        bench.prepare("cub", own.cub)
-    bench.prepare("tuned", own.tuned)
-    bench.prepare("pipelined", own.pipelined)
+    for variant, factory in own.on_gpu().items():
+        bench.prepare(variant, factory)
     bench.prepare("cpu", own.cpu, on="cpu")
 
 
@@ -43,4 +41,4 @@ for _name in BENCHMARKS:
         defaults={"dtype": "float64", "keys": "integers"},
         choices={"dtype": tuple(C_TYPES), "keys": KINDS},
         baseline="cupy",
-    )(partial(_declare, _name))
+    )(partial(declare, _name))

@@ -65,7 +65,9 @@ class Inputs:
             array = self.host if self.xp is np else self.device
         assert array.shape == (self.n,), f"the output has shape {array.shape}, not ({self.n},)"
         assert array.dtype == self.dtype, f"the output has dtype {array.dtype}, not {self.dtype}"
-        return (to_host(array[part]) if self.xp is np else self.xp.asarray(array[part]) for part in slices(self.n))
+        return (
+            to_host(array[part]) if self.xp is np else self.xp.asarray(array[part]) for part in slices(self.n)
+        )
 
 
 def to_host(array: Any) -> Any:

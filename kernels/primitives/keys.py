@@ -59,6 +59,8 @@ def make_keys(xp: Any, n: int, dtype: str, kind: str) -> Any:
 def straddle_threshold(keys: Any) -> None:
     """Put the threshold and its nearest neighbours among the keys, most kinds of which lie on one side."""
     at = keys.dtype.type(THRESHOLD)
-    around = (at - 1, at + 1) if keys.dtype.kind == "i" else (np.nextafter(at, 0 * at), np.nextafter(at, 2 * at))
+    around = (
+        (at - 1, at + 1) if keys.dtype.kind == "i" else (np.nextafter(at, 0 * at), np.nextafter(at, 2 * at))
+    )
     for value, period in zip((*around, at), (11, 7, 13), strict=True):
         keys[period // 2 :: period] = value

@@ -1,7 +1,7 @@
 """Offloads from and to pageable host arrays.
 
-The driver stages pageable memory on one thread, at a fraction of the bus's speed. Here every core takes chunks
-through a pinned buffer and a stream of its own, so host copies, transfers and kernels all overlap.
+The driver stages pageable memory on one thread, at a fraction of the bus's speed. Here every core takes
+chunks through a pinned buffer and a stream of its own, so host copies, transfers and kernels all overlap.
 """
 
 from collections.abc import Callable
@@ -14,7 +14,7 @@ import psutil
 from warpboard.bench import Gpu
 
 from ..cuda_source import ceil_div
-from .sample_sort import sample_sort
+from .sample_sort import SampleSort
 from .streaming import reducer, result_type, transformer
 
 MOST_LANES = 16
@@ -48,7 +48,9 @@ class Pipeline:
         import cupy
 
         cores = min(MOST_LANES, len(psutil.Process().cpu_affinity()))
-        chunk_bytes = min(MOST_CHUNK_BYTES, ceil_div(host.nbytes, cores * LEAST_CHUNK_BYTES) * LEAST_CHUNK_BYTES)
+        chunk_bytes = min(
+            MOST_CHUNK_BYTES, ceil_div(host.nbytes, cores * LEAST_CHUNK_BYTES) * LEAST_CHUNK_BYTES
+        )
         self.chunk_length = min(host.size, chunk_bytes // host.itemsize)
         self.chunks = [slice(at, at + self.chunk_length) for at in range(0, host.size, self.chunk_length)]
         self.lanes = [Lane(self.chunk_length, host.dtype) for _ in self.chunks[:cores]]
@@ -96,7 +98,9 @@ def pipelined_transform(host: Any, landing: Any) -> Callable[[], Any]:
     import cupy
 
     pipeline, launch = Pipeline(host), transformer(host.dtype.name)
-    buffers = {lane: [cupy.empty(pipeline.chunk_length, host.dtype) for _ in range(2)] for lane in pipeline.lanes}
+    buffers = {
+        lane: [cupy.empty(pipeline.chunk_length, host.dtype) for _ in range(2)] for lane in pipeline.lanes
+    }
 
     def transform_chunk(lane: Lane, chunk: slice) -> None:
         keys, out = (buffer[: host[chunk].size] for buffer in buffers[lane])
@@ -115,7 +119,7 @@ def pipelined_sort(gpu: Gpu, host: Any, landing: Any) -> Callable[[], Any]:
 
     pipeline = Pipeline(host)
     keys, out = cupy.empty(host.size, host.dtype), cupy.empty(host.size, host.dtype)
-    launch = sample_sort(gpu, keys, out)
+    launch = SampleSort(gpu, keys, out)
 
     def run() -> Any:
         pipeline.for_each_chunk(lambda lane, chunk: lane.upload(host[chunk], keys[chunk]))

@@ -51,7 +51,9 @@ def transformer(dtype: str) -> Launch:
     kernel = _kernel("transform", dtype)
 
     def launch(keys: Any, out: Any) -> Any:
-        kernel((ceil_div(keys.nbytes, THREADS * VECTOR_BYTES),), (THREADS,), (keys, np.uint64(keys.size), out))
+        kernel(
+            (ceil_div(keys.nbytes, THREADS * VECTOR_BYTES),), (THREADS,), (keys, np.uint64(keys.size), out)
+        )
         return out
 
     return launch

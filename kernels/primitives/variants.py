@@ -5,6 +5,7 @@ The memory that they reserve includes the copy of the output that the check keep
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -17,30 +18,62 @@ from ..common import cub
 from .inputs import Inputs
 from .keys import THRESHOLD, fills_int64
 from .pipelined import pipelined_reduction, pipelined_sort, pipelined_transform
-from .sample_sort import sample_sort
+from .sample_sort import SampleSort
 from .streaming import reducer, result_type, transformer
 
 
-class Variants:
-    def __init__(self, bench: Bench, inputs: Inputs) -> None:
-        self.bench, self.inputs = bench, inputs
+@dataclass
+class Variants(ABC):
+    bench: Bench
+    inputs: Inputs
+    #: Without transfers, GPU variants need no host arrays and have no `h2d`, `d2h` or `total`.
+    transfers: bool
 
     @property
     def gpu(self) -> Gpu:
         assert self.bench.gpu
         return self.bench.gpu
 
-    def on_gpu(self, launcher: Callable[[Any, Any], Callable[[], Any]], scratch: int = 0) -> Call:
-        """An offload of `launcher(keys, out)`, whose output is as long as its input."""
+    def on_gpu(self) -> dict[str, Callable[[], Call]]:
+        return {"cupy": self.cupy, "tuned": self.tuned} | (
+            {"pipelined": self.pipelined} if self.transfers else {}
+        )
+
+    def offload(self, call: Call, keys: Any) -> Call:
+        """Add the copies to a call that reads `keys`."""
+        if not self.transfers:
+            return call
+        return replace(call, upload=partial(keys.set, self.inputs.host), download=self.downloader())
+
+    @abstractmethod
+    def downloader(self) -> Callable[[Any], object]: ...
+
+    @abstractmethod
+    def cpu(self) -> Call: ...
+
+    @abstractmethod
+    def cupy(self) -> Call: ...
+
+    @abstractmethod
+    def tuned(self) -> Call: ...
+
+    @abstractmethod
+    def pipelined(self) -> Call: ...
+
+
+class ArrayVariants(Variants):
+    """The output is as long as the keys."""
+
+    def downloader(self) -> Callable[[Any], object]:
+        landing = self.inputs.landing
+        return lambda output: output.get(out=landing)
+
+    def device_arrays(self, scratch: int = 0) -> tuple[Any, Any]:
         import cupy
 
-        keys, host, landing = self.inputs.device, self.inputs.host, self.inputs.landing
+        keys = self.inputs.device
         self.inputs.reserve(gpu=2 + scratch)
-        return Call(
-            launcher(keys, cupy.empty_like(keys)),
-            upload=partial(keys.set, host),
-            download=lambda output: output.get(out=landing),
-        )
+        return keys, cupy.empty_like(keys)
 
     def host_arrays(self, scratch: int = 0) -> tuple[Any, Any]:
         arrays = self.inputs.host, self.inputs.landing
@@ -53,37 +86,35 @@ def _sorted_in_place(array: Any) -> Any:
     return array
 
 
-class Sort(Variants):
+class Sort(ArrayVariants):
+    def on_gpu(self) -> dict[str, Callable[[], Call]]:
+        return super().on_gpu() | {"cub": self.cub}
+
     def cpu(self) -> Call:
-        host, landing = self.host_arrays()
-        return Call(partial(_sorted_in_place, landing), reset=partial(np.copyto, landing, host))
+        keys, out = self.host_arrays()
+        return Call(partial(_sorted_in_place, out), reset=partial(np.copyto, out, keys))
 
     def cupy(self) -> Call:
         import cupy
 
-        keys, host, landing = self.inputs.device, self.inputs.host, self.inputs.landing
-        self.inputs.reserve(gpu=3)
-        work = cupy.empty_like(keys)
-        return Call(
-            partial(_sorted_in_place, work),
-            reset=partial(cupy.copyto, work, keys),
-            upload=partial(work.set, host),
-            download=lambda output: output.get(out=landing),
-        )
+        keys, out = self.device_arrays(scratch=1)
+        return self.offload(Call(partial(_sorted_in_place, out), reset=partial(cupy.copyto, out, keys)), out)
 
     def cub(self) -> Call:
-        return self.on_gpu(cub.radix_sort, scratch=1)
+        keys, out = self.device_arrays(scratch=1)
+        return self.offload(Call(cub.radix_sort(keys, out)), keys)
 
     def tuned(self) -> Call:
-        return self.on_gpu(partial(sample_sort, self.gpu), scratch=1)
+        keys, out = self.device_arrays(scratch=1)
+        return self.offload(Call(SampleSort(self.gpu, keys, out)), keys)
 
     def pipelined(self) -> Call:
-        host, landing = self.host_arrays()
+        arrays = self.host_arrays()
         self.inputs.reserve(gpu=3)
-        return Call(pipelined_sort(self.gpu, host, landing), end_to_end=True)
+        return Call(pipelined_sort(self.gpu, *arrays), end_to_end=True)
 
 
-class Transform(Variants):
+class Transform(ArrayVariants):
     def cpu(self) -> Call:
         keys, out = self.host_arrays(scratch=1)
         divide, third = np.floor_divide if keys.dtype.kind == "i" else np.divide, np.empty_like(keys)
@@ -92,35 +123,36 @@ class Transform(Variants):
     def cupy(self) -> Call:
         import cupy
 
+        keys, out = self.device_arrays()
         # Integers are multiplied unsigned, since signed overflow is undefined in C++.
         wrapping = "y = T(size_t(x) * size_t(x) + size_t(x / 3 - (x % 3 < 0)))"
-        code = wrapping if self.inputs.dtype.startswith("int") else "y = x * x + x / 3"
-        kernel = cupy.ElementwiseKernel("T x", "T y", code, "transform")
-        return self.on_gpu(lambda keys, out: partial(kernel, keys, out))
+        code = wrapping if keys.dtype.kind == "i" else "y = x * x + x / 3"
+        return self.offload(
+            Call(partial(cupy.ElementwiseKernel("T x", "T y", code, "transform"), keys, out)), keys
+        )
 
     def tuned(self) -> Call:
-        return self.on_gpu(lambda keys, out: partial(transformer(self.inputs.dtype), keys, out))
+        keys, out = self.device_arrays()
+        return self.offload(Call(partial(transformer(self.inputs.dtype), keys, out)), keys)
 
     def pipelined(self) -> Call:
         return Call(pipelined_transform(*self.host_arrays()), end_to_end=True)
 
 
-def _download_result(output: Any) -> Any:
-    return [part.get() for part in output] if isinstance(output, tuple) else output.get()
-
-
-class Reduction(Variants, ABC):
+class Reduction(Variants):
     name: str
 
     @abstractmethod
-    def library_call(self, xp: Any, keys: Any) -> Callable[[], Any]: ...
+    def library_call(self, xp: Any, keys: Any) -> Callable[[], Any]:
+        """The work as NumPy or CuPy does it."""
 
-    def _offload(self, run: Callable[[], Any]) -> Call:
-        return Call(run, upload=partial(self.inputs.device.set, self.inputs.host), download=_download_result)
+    def scratch(self, xp: Any, dtype: Any) -> Any:
+        size = self.inputs.n * np.dtype(dtype).itemsize
+        self.bench.require_memory(**{"host" if xp is np else "gpu": size})
+        return xp.empty(self.inputs.n, dtype)
 
-    def _scratch(self, xp: Any, length: int, dtype: Any) -> Any:
-        self.bench.require_memory(**{"host" if xp is np else "gpu": length * np.dtype(dtype).itemsize})
-        return xp.empty(length, dtype)
+    def downloader(self) -> Callable[[Any], object]:
+        return lambda output: [part.get() for part in output] if isinstance(output, tuple) else output.get()
 
     def cpu(self) -> Call:
         return Call(self.library_call(np, self.inputs.host))
@@ -128,14 +160,13 @@ class Reduction(Variants, ABC):
     def cupy(self) -> Call:
         import cupy
 
-        return self._offload(self.library_call(cupy, self.inputs.device))
+        return self.offload(Call(self.library_call(cupy, self.inputs.device)), self.inputs.device)
 
     def tuned(self) -> Call:
         import cupy
 
-        launch = reducer(self.gpu, self.name, self.inputs.dtype)
-        out = cupy.empty(*result_type(self.name, self.inputs.dtype))
-        return self._offload(partial(launch, self.inputs.device, out))
+        keys, out = self.inputs.device, cupy.empty(*result_type(self.name, self.inputs.dtype))
+        return self.offload(Call(partial(reducer(self.gpu, self.name, self.inputs.dtype), keys, out)), keys)
 
     def pipelined(self) -> Call:
         return Call(pipelined_reduction(self.gpu, self.name, self.inputs.host), end_to_end=True)
@@ -146,8 +177,8 @@ class Sum(Reduction):
 
     def library_call(self, xp: Any, keys: Any) -> Callable[[], Any]:
         if not fills_int64(self.inputs.kind, self.inputs.dtype):
-            return partial(xp.sum, keys)
-        upper = self._scratch(xp, keys.size, keys.dtype)
+            return partial(keys.sum)
+        upper = self.scratch(xp, keys.dtype)
         return lambda: (keys.sum(), xp.right_shift(keys, 32, out=upper).sum())
 
 
@@ -155,7 +186,7 @@ class CountIf(Reduction):
     name = "count_if"
 
     def library_call(self, xp: Any, keys: Any) -> Callable[[], Any]:
-        above = self._scratch(xp, keys.size, bool)
+        above = self.scratch(xp, bool)
         return lambda: xp.count_nonzero(xp.greater(keys, THRESHOLD, out=above))
 
 
@@ -163,4 +194,4 @@ class Max(Reduction):
     name = "max"
 
     def library_call(self, xp: Any, keys: Any) -> Callable[[], Any]:
-        return partial(xp.max, keys)
+        return partial(keys.max)

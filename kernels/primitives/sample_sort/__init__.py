@@ -1,8 +1,9 @@
-"""The `tuned` sort. The host fixes the number of levels from n; all that depends on keys happens on the GPU."""
+"""The `tuned` sort. The host fixes the levels from n alone; only the GPU looks at the keys."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,14 @@ from ..dtypes import C_TYPES
 
 #: Positions are 32-bit, and loops step past the last one.
 MOST_KEYS = 2**32 - 2**20
-SEGMENT = np.dtype([("low", "u8"), ("high", "u8"), ("start", "u4"), ("count", "u4"), ("rest", "u8")])
-CHUNK = np.dtype([("segment", "u4"), ("start", "u4"), ("count", "u4"), ("padding", "u4")])
+MOST_TILES_PER_CHUNK = 4
+LEAF_TO_BUCKET = 3
+
+# As in work.cuh, splitters.cuh and leaves.cuh.
+SEGMENT = np.dtype([("low", "u8"), ("high", "u8"), ("start", "u4"), ("count", "u4"), ("in_spare", "u8")])
+CHUNK = np.dtype([("segment", "u4"), ("start", "u4"), ("count", "u8")])
 GRID_BYTES = 32
+LEAF_EXTRA_BYTES = 176
 
 
 @dataclass(frozen=True)
@@ -43,91 +49,123 @@ class Shape:
     def tile(self) -> int:
         return self.threads * self.tile_items
 
+    @property
+    def last_bucket(self) -> int:
+        """The mean size of the last level's buckets, which leaves room for the error of sampling."""
+        return int(self.leaf / LEAF_TO_BUCKET)
 
-def shape_for(gpu: Gpu) -> Shape:
+
+def shape_for(gpu: Gpu, key_bytes: int) -> Shape:
     return Shape() if gpu.shared_bytes_per_block >= 2**17 else Shape(threads=256, cells=2048, bin_vectors=3)
 
 
-def bucket_sizes(n: int, shape: Shape, share: float = 3) -> list[int]:
-    """The mean size of a bucket at each level. The last leaves room for the error of sampling."""
-    if n <= shape.leaf:
-        return []
-    last = int(shape.leaf / share)
-    levels = math.ceil(math.log(n / last, shape.threads))
-    fan_out = max(3.0, (n / last) ** (1 / levels))
-    return [int(last * fan_out**level) for level in reversed(range(levels))]
+def bucket_sizes(n: int, shape: Shape) -> list[int]:
+    """The mean size of a bucket at each level: as few levels as will do, all with the same fan-out."""
+    buckets = n / shape.last_bucket
+    levels = math.ceil(math.log(buckets, shape.threads))
+    return [int(shape.last_bucket * buckets ** (level / levels)) for level in reversed(range(levels))]
 
 
-def _on_device(records: Any) -> Any:
-    import cupy
+@dataclass(frozen=True)
+class Level:
+    """The lists that a level works through, and bounds on their lengths, which only the GPU knows."""
 
-    return cupy.asarray(records.view(np.uint8))
+    segments: Any
+    chunks: Any
+    lengths: Any
+    most_segments: int
+    most_chunks: int
 
 
-def sample_sort(gpu: Gpu, keys: Any, out: Any, shape: Shape | None = None, share: float = 3, most_tiles: int = 4) -> Callable[[], Any]:
-    """Allocate scratch memory, and return a call that sorts `keys` into `out` without waiting for the GPU."""
-    import cupy
+class SampleSort:
+    """Allocates scratch memory. A call sorts `keys` into `out` without waiting for the GPU."""
 
-    n, width, shape = keys.size, keys.itemsize, shape or shape_for(gpu)
-    if n > MOST_KEYS:
-        raise Skip(f"sorts at most {MOST_KEYS} keys")
-    macros = {name.upper(): value for name, value in vars(shape).items()} | {"VALUE": C_TYPES[keys.dtype.name]}
-    steps: list[tuple[Any, int, int, tuple[Any, ...]]] = []
+    def __init__(self, gpu: Gpu, keys: Any, out: Any) -> None:
+        if keys.size > MOST_KEYS:
+            raise Skip(f"sorts at most {MOST_KEYS} keys")
+        self._gpu, self._keys, self._out = gpu, keys, out
+        self._shape = shape = shape_for(gpu, keys.itemsize)
+        self._steps: list[Callable[[], object]] = []
+        self._leaf_bytes = shape.leaf * keys.itemsize
+        self._resident_blocks = shape.leaf_blocks * gpu.sm_count
+        # Longer chunks load their table less often; shorter ones balance better.
+        tiles = min(MOST_TILES_PER_CHUNK, ceil_div(keys.size, 8 * self._resident_blocks * shape.tile))
+        self._chunk_size = tiles * shape.tile
+        if keys.size <= shape.leaf:
+            self._add("sort_small", 1, self._leaf_bytes, keys, np.uint32(keys.size), out)
+        else:
+            self._add_levels(bucket_sizes(keys.size, shape))
 
-    def add(name: str, blocks: int, shared_bytes: int, *arguments: Any) -> None:
-        kernel = load_kernel("primitives/sample_sort/sort.cu", name, shared_bytes, **macros)
-        steps.append((kernel, blocks, shared_bytes, arguments))
+    def __call__(self) -> Any:
+        for step in self._steps:
+            step()
+        return self._out
 
-    sizes = bucket_sizes(n, shape, share)
-    resident_blocks = shape.leaf_blocks * gpu.sm_count
-    chunk_size = shape.tile * min(most_tiles, ceil_div(n, 8 * resident_blocks * shape.tile))
-    table_bytes = GRID_BYTES + 2 * shape.cells + width * shape.threads
-    spare = cupy.empty_like(keys)
-    segments = _on_device(np.array([(0, 256**width - 1, 0, n, 0)], SEGMENT))
-    chunks = _on_device(np.array([(0, at, min(chunk_size, n - at), 0) for at in range(0, n, chunk_size)], CHUNK))
-    most_segments, most_chunks, most_leaves = 1, ceil_div(n, chunk_size), 1
-    lengths = cupy.asarray(np.array([most_segments, most_chunks], np.uint32))
-    # The number of leaves, then each further level's numbers of segments and chunks.
-    counters = cupy.empty(1 + 2 * len(sizes), np.uint32)
-    leaves, leaf_count = segments, lengths
-    if sizes:
-        # Of two neighbouring leaves of one segment, one is half full, unless they only repeat a key.
-        most_leaves = 4 * n // shape.leaf + len(sizes) * ceil_div(n, shape.leaf)
-        leaves, leaf_count = cupy.empty(most_leaves * SEGMENT.itemsize, np.uint8), counters
+    def _add(self, name: str, blocks: int, shared_bytes: int, *arguments: Any) -> None:
+        macros = {field.upper(): value for field, value in vars(self._shape).items()}
+        value = C_TYPES[self._keys.dtype.name]
+        kernel = load_kernel("primitives/sample_sort/sort.cu", name, shared_bytes, VALUE=value, **macros)
+        self._steps.append(
+            partial(kernel, (blocks,), (self._shape.threads,), arguments, shared_mem=shared_bytes)
+        )
 
-    source = keys
-    for level, size in enumerate(sizes):
-        later_levels = len(sizes) - 1 - level
-        target = spare if later_levels % 2 else out
-        tables = cupy.empty(most_segments * table_bytes, np.uint8)
-        counts = cupy.empty(most_segments * shape.threads, np.uint32)
-        next_most = n // size + 4 * most_segments
-        next_segments = cupy.empty(next_most * SEGMENT.itemsize, np.uint8)
-        next_chunks = cupy.empty((n // chunk_size + next_most) * CHUNK.itemsize, np.uint8) if later_levels else np.uint64(0)
-        next_lengths = counters[1 + 2 * level :]
-        by_segment = (segments, lengths, np.uint32(size), tables, counts)
-        by_chunk = (source, chunks, lengths[1:], tables, counts, np.int32(level))
-        planned = (leaves, leaf_count, next_segments, next_chunks, next_lengths, np.uint32(chunk_size))
-        add("choose_splitters", most_segments, shape.leaf * width, *by_segment, source, np.int32(level))
-        add("count_buckets", most_chunks, 0, *by_chunk)
-        add("plan_buckets", most_segments, 0, *by_segment, np.uint32(target is spare), *planned)
-        add("scatter_buckets", most_chunks, table_bytes + shape.tile * (width + 2), *by_chunk, target)
-        source, segments, chunks, lengths = target, next_segments, next_chunks, next_lengths
-        most_segments, most_chunks = next_most, n // chunk_size + next_most
-    leaf_bytes = shape.leaf * width + 16 * (shape.threads * shape.bin_vectors + 11)
-    if not sizes:
-        add("sort_small", 1, shape.leaf * width, keys, np.uint32(n), out)
-    else:
-        add("sort_leaves", min(most_leaves, resident_blocks), leaf_bytes, leaves, leaf_count, out, spare)
-        add("merge_leaves", gpu.sm_count, 0, segments, lengths, out, spare)
+    def _first_level(self) -> Level:
+        import cupy
 
-    def launch() -> Any:
-        if sizes:
-            counters.fill(0)
-        for kernel, blocks, shared_bytes, arguments in steps:
-            kernel((blocks,), (shape.threads,), arguments, shared_mem=shared_bytes)
-        return out
+        n, size = self._keys.size, self._chunk_size
+        segments = np.array([(0, 256**self._keys.itemsize - 1, 0, n, 0)], SEGMENT)
+        chunks = np.array([(0, start, min(size, n - start)) for start in range(0, n, size)], CHUNK)
+        lengths = np.array([1, chunks.size], np.uint32)
+        first, second, third = (cupy.asarray(array.view(np.uint32)) for array in (segments, chunks, lengths))
+        return Level(first, second, third, 1, chunks.size)
 
-    launch.steps = steps
-    launch.counters = counters
-    return launch
+    def _add_levels(self, sizes: list[int]) -> None:
+        import cupy
+
+        keys, out, shape, n = self._keys, self._out, self._shape, self._keys.size
+        table_bytes = GRID_BYTES + 2 * shape.cells + keys.itemsize * shape.threads
+        staging_bytes = shape.tile * (keys.itemsize + 2)
+        spare = cupy.empty_like(keys)
+        # Two neighbouring runs of buckets overfill a leaf; each segment and each cut run adds a short one.
+        most_leaves = (4 + len(sizes)) * ceil_div(n, shape.leaf)
+        leaves = cupy.empty(most_leaves * SEGMENT.itemsize, np.uint8)
+        # The number of leaves, then each further level's numbers of segments and chunks.
+        counters = cupy.empty(1 + 2 * len(sizes), np.uint32)
+        self._steps.append(partial(counters.fill, 0))
+
+        source, level = keys, self._first_level()
+        for depth, size in enumerate(sizes):
+            later = len(sizes) - 1 - depth
+            target = spare if later % 2 else out
+            tables = cupy.empty(level.most_segments * table_bytes, np.uint8)
+            counts = cupy.empty(level.most_segments * shape.threads, np.uint32)
+            most_segments = n // size + 4 * level.most_segments
+            most_chunks = n // self._chunk_size + most_segments
+            following = Level(
+                cupy.empty(most_segments * SEGMENT.itemsize, np.uint8),
+                cupy.empty(most_chunks * CHUNK.itemsize, np.uint8) if later else np.uint64(0),
+                counters[1 + 2 * depth :],
+                most_segments,
+                most_chunks,
+            )
+            by_segment = (level.segments, level.lengths, np.uint32(size), tables, counts)
+            by_chunk = (source, level.chunks, level.lengths[1:], tables, counts, np.int32(depth))
+            to_leaves = (np.uint32(target is spare), leaves, counters)
+            to_level = (following.segments, following.chunks, following.lengths, np.uint32(self._chunk_size))
+            self._add(
+                "choose_splitters",
+                level.most_segments,
+                self._leaf_bytes,
+                *by_segment,
+                source,
+                np.int32(depth),
+            )
+            self._add("count_buckets", level.most_chunks, 0, *by_chunk)
+            self._add("plan_buckets", level.most_segments, 0, *by_segment, *to_leaves, *to_level)
+            self._add("scatter_buckets", level.most_chunks, table_bytes + staging_bytes, *by_chunk, target)
+            source, level = target, following
+
+        bin_bytes = 16 * shape.threads * shape.bin_vectors + LEAF_EXTRA_BYTES
+        blocks = min(most_leaves, self._resident_blocks)
+        self._add("sort_leaves", blocks, self._leaf_bytes + bin_bytes, leaves, counters, out, spare)
+        self._add("merge_leaves", self._gpu.sm_count, 0, level.segments, level.lengths, out, spare)
