@@ -17,9 +17,9 @@ from ..cuda_source import ceil_div
 from .sample_sort import SampleSort
 from .streaming import reducer, result_type, transformer
 
-MOST_LANES = 16
+MOST_LANES = 12
 #: Chunks are a multiple of the first, which keeps them aligned.
-LEAST_CHUNK_BYTES, MOST_CHUNK_BYTES = 2**20, 2**22
+LEAST_CHUNK_BYTES, MOST_CHUNK_BYTES = 2**21, 2**23
 
 
 class Lane:

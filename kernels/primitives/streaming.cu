@@ -134,13 +134,17 @@ __device__ __forceinline__ Value transformed(Value x) {
 
 extern "C" __global__ void __launch_bounds__(THREADS)
     transform(const Value* __restrict__ in, u64 n, Value* __restrict__ out) {
-  const u64 at = u64(blockIdx.x) * THREADS + threadIdx.x;
-  if (at < n / WIDTH) {
-    Vector vector = ((const Vector*)in)[at];
+  const u64 first = u64(blockIdx.x) * THREADS * LOADS + threadIdx.x, count = n / WIDTH;
+  Vector loaded[LOADS] = {};
 #pragma unroll
-    for (int i = 0; i < WIDTH; ++i) vector.values[i] = transformed(vector.values[i]);
-    ((Vector*)out)[at] = vector;
-  } else if (at == n / WIDTH) {
-    for (u64 i = at * WIDTH; i < n; ++i) out[i] = transformed(in[i]);
+  for (int i = 0; i < LOADS; ++i)
+    if (first + i * THREADS < count) loaded[i] = ((const Vector*)in)[first + i * THREADS];
+#pragma unroll
+  for (int i = 0; i < LOADS; ++i) {
+    if (first + i * THREADS >= count) break;
+#pragma unroll
+    for (Value& value : loaded[i].values) value = transformed(value);
+    ((Vector*)out)[first + i * THREADS] = loaded[i];
   }
+  if (first < n % WIDTH) out[count * WIDTH + first] = transformed(in[count * WIDTH + first]);
 }

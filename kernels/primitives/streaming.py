@@ -10,7 +10,7 @@ from warpboard.bench import Gpu
 from ..cuda_source import ceil_div, load_kernel
 from .dtypes import C_TYPES
 
-THREADS, LOADS = 512, 4
+THREADS, LOADS = 1024, 2
 VECTOR_BYTES = 16
 BLOCKS_PER_SM = 2
 
@@ -52,7 +52,7 @@ def transformer(dtype: str) -> Launch:
 
     def launch(keys: Any, out: Any) -> Any:
         kernel(
-            (ceil_div(keys.nbytes, THREADS * VECTOR_BYTES),), (THREADS,), (keys, np.uint64(keys.size), out)
+            (ceil_div(keys.nbytes, THREADS * LOADS * VECTOR_BYTES),), (THREADS,), (keys, np.uint64(keys.size), out)
         )
         return out
 

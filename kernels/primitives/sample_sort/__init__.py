@@ -17,13 +17,14 @@ from ..dtypes import C_TYPES
 #: Positions are 32-bit, and loops step past the last one.
 MOST_KEYS = 2**32 - 2**20
 MOST_TILES_PER_CHUNK = 4
-LEAF_TO_BUCKET = 3
+LEAF_TO_BUCKET = 2.5
+RUN_SHARE = 1.5
 
 # As in work.cuh, splitters.cuh and leaves.cuh.
 SEGMENT = np.dtype([("low", "u8"), ("high", "u8"), ("start", "u4"), ("count", "u4"), ("in_spare", "u8")])
 CHUNK = np.dtype([("segment", "u4"), ("start", "u4"), ("count", "u8")])
 GRID_BYTES = 32
-LEAF_EXTRA_BYTES = 176
+LEAF_EXTRA_BYTES = 192
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,9 @@ class Shape:
     leaf_items: int = 15
     tile_items: int = 14
     cells: int = 8192
-    bin_vectors: int = 5
-    oversampling: int = 32
+    bin_vectors: int = 3
+    oversampling: int = 16
+    sample_items: int = 15
     prefetch: int = 1
     ranking: int = 2
     leaf_blocks: int = 2
@@ -127,11 +129,12 @@ class SampleSort:
         staging_bytes = shape.tile * (keys.itemsize + 2)
         spare = cupy.empty_like(keys)
         # Two neighbouring runs of buckets overfill a leaf; each segment and each cut run adds a short one.
-        most_leaves = (4 + len(sizes)) * ceil_div(n, shape.leaf)
+        run_size = min(shape.leaf, int(RUN_SHARE * ceil_div(n, self._resident_blocks)))
+        most_leaves = (4 + len(sizes)) * ceil_div(n, run_size)
         leaves = cupy.empty(most_leaves * SEGMENT.itemsize, np.uint8)
         # The number of leaves, then each further level's numbers of segments and chunks.
         counters = cupy.empty(1 + 2 * len(sizes), np.uint32)
-        self._steps.append(partial(counters.fill, 0))
+        self.counters = counters
 
         source, level = keys, self._first_level()
         for depth, size in enumerate(sizes):
@@ -152,16 +155,11 @@ class SampleSort:
             by_chunk = (source, level.chunks, level.lengths[1:], tables, counts, np.int32(depth))
             to_leaves = (np.uint32(target is spare), leaves, counters)
             to_level = (following.segments, following.chunks, following.lengths, np.uint32(self._chunk_size))
-            self._add(
-                "choose_splitters",
-                level.most_segments,
-                self._leaf_bytes,
-                *by_segment,
-                source,
-                np.int32(depth),
-            )
+            sampled = (source, np.int32(depth), counters, following.lengths)
+            sample_bytes = shape.threads * shape.sample_items * keys.itemsize
+            self._add("choose_splitters", level.most_segments, sample_bytes, *by_segment, *sampled)
             self._add("count_buckets", level.most_chunks, 0, *by_chunk)
-            self._add("plan_buckets", level.most_segments, 0, *by_segment, *to_leaves, *to_level)
+            self._add("plan_buckets", level.most_segments, 0, *by_segment, *to_leaves, *to_level, np.uint32(run_size))
             self._add("scatter_buckets", level.most_chunks, table_bytes + staging_bytes, *by_chunk, target)
             source, level = target, following
 

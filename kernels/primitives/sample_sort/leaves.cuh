@@ -26,8 +26,7 @@ struct LeafMemory {
   u32 unused[WARP_SIZE];  // Counted by threads without a key, since a branch would serialise the atomics.
   // Read anew after each barrier, or the compiler keeps every key's bin in registers that it lacks.
   Binning binning;
-  Key low;
-  u32 count;
+  Segment leaf;
 };
 
 // Shared memory has no 16-bit atomics. Returns the earlier value.
@@ -67,45 +66,73 @@ __device__ __forceinline__ bool is_sorted(const Key* keys, u32 count) {
   return !__syncthreads_or(descends);
 }
 
-// Sorts at most LEAF values whose keys lie in [low, high]. `in` may be `out`.
-__device__ __forceinline__ void sort_leaf(const Key* in, Bits* out, u32 count, Key low, Key high) {
-  auto& [offsets, zero, bins, unused, binning, lowest, size] = *dynamic_shared<LeafMemory>();
-  Key own[LEAF_ITEMS];
-  load_keys(in, count, false, own);
+// The outermost leaves are bounded only by the type's range, which would put all their keys into few bins.
+__device__ __forceinline__ void tighten(Segment& leaf, const Key (&own)[LEAF_ITEMS]) {
+  __shared__ Key lows[THREADS / WARP_SIZE], highs[THREADS / WARP_SIZE];
+  Key low = LAST_KEY, high = 0;
+#pragma unroll
+  for (int i = 0; i < LEAF_ITEMS; ++i) {
+    if (i * THREADS < int(leaf.count - threadIdx.x)) low = min(low, own[i]);
+    high = max(high, own[i]);
+  }
+#pragma unroll 1
+  for (int lanes = WARP_SIZE / 2; lanes; lanes /= 2) {
+    low = min(low, __shfl_xor_sync(ALL_LANES, low, lanes));
+    high = max(high, __shfl_xor_sync(ALL_LANES, high, lanes));
+  }
+  if (lane_id() == 0) lows[warp_id()] = low, highs[warp_id()] = high;
+  __syncthreads();
+#pragma unroll 1
+  for (int warp = 0; warp < THREADS / WARP_SIZE; ++warp) low = min(low, lows[warp]), high = max(high, highs[warp]);
+  leaf.low = low;
+  leaf.high = high;
+}
+
+// Puts the keys into `offsets` in the order of their bins, and tells whether that leaves them sorted.
+__device__ __forceinline__ bool bin_keys(LeafMemory& memory, Segment leaf, Key (&own)[LEAF_ITEMS]) {
+  if (leaf.low == 0 || leaf.high == LAST_KEY) tighten(leaf, own);
   __syncthreads();
 #pragma unroll
-  for (int i = 0; i < BIN_VECTORS; ++i) bins[i * THREADS + threadIdx.x] = uint4{};
+  for (int i = 0; i < BIN_VECTORS; ++i) memory.bins[i * THREADS + threadIdx.x] = uint4{};
   if (threadIdx.x == 0) {
-    zero = uint4{};
-    binning = Binning(high - low);
-    lowest = low;
-    size = count;
+    memory.zero = uint4{};
+    memory.binning = Binning(max(leaf.high - leaf.low, 1ull));
+    memory.leaf = leaf;
   }
   __syncthreads();
 
   const u32 unused_bin = BINS + 2 * lane_id();
-  Binning bin_of = binning;
-  int left = size - threadIdx.x;
+  Binning bin_of = memory.binning;
+  int left = memory.leaf.count - threadIdx.x;
 #pragma unroll
   for (int i = 0; i < LEAF_ITEMS; ++i) {
-    own[i] -= low;
-    increment(bins, i * THREADS < left ? bin_of(own[i]) : unused_bin);
+    own[i] -= Key(leaf.low);
+    increment(memory.bins, i * THREADS < left ? bin_of(own[i]) : unused_bin);
   }
   __syncthreads();
-  const bool crowded = scan_bins(bins);
-  left = size - threadIdx.x;
-  bin_of = binning;
-#pragma unroll
-  for (int i = 0; i < LEAF_ITEMS; ++i) {
-    const u32 place = increment(bins, i * THREADS < left ? bin_of(own[i]) : unused_bin);
-    if (i * THREADS < left) offsets[place] = own[i];
-  }
-  __syncthreads();
+  const bool crowded = scan_bins(memory.bins);
 
-  low = lowest;
-  const u16* ends = (const u16*)bins;
-  if (bin_of.exact || crowded) {
-    if (!bin_of.exact && !is_sorted(offsets, count)) merge_sort_shared(count);
+  bin_of = memory.binning;
+  left = memory.leaf.count - threadIdx.x;
+#pragma unroll
+  for (int i = 0; i < LEAF_ITEMS; ++i) {
+    const u32 place = increment(memory.bins, i * THREADS < left ? bin_of(own[i]) : unused_bin);
+    if (i * THREADS < left) memory.offsets[place] = own[i];
+  }
+  __syncthreads();
+  if (bin_of.exact || !crowded) return bin_of.exact;
+  if (!is_sorted(memory.offsets, memory.leaf.count)) merge_sort_shared<LEAF_ITEMS>(memory.leaf.count);
+  return true;
+}
+
+__device__ __forceinline__ void write_keys(const LeafMemory& memory, bool sorted, Bits* out) {
+  const Key* offsets = memory.offsets;
+  const u16* ends = (const u16*)memory.bins;
+  const Binning bin_of = memory.binning;
+  const u32 count = memory.leaf.count;
+  const Key low = memory.leaf.low;
+  out += memory.leaf.start;
+  if (sorted) {
 #pragma unroll 4
     for (u32 i = threadIdx.x; i < count; i += THREADS) out[i] = bits_of(offsets[i] + low);
     return;
@@ -115,12 +142,6 @@ __device__ __forceinline__ void sort_leaf(const Key* in, Bits* out, u32 count, K
     const Key offset = offsets[i];
     const u32 bin = bin_of(offset), begin = (ends + bin)[-1], end = ends[bin];
     u32 place = i;
-#if RANKING == 0
-#pragma unroll 1
-    for (u32 other = begin; other < i; ++other) place -= offsets[other] > offset;
-#pragma unroll 1
-    for (u32 other = i + 1; other < end; ++other) place += offsets[other] < offset;
-#else
     // Few bins reach past the nearest neighbours, which are compared without a loop.
 #pragma unroll
     for (int step = 1; step <= RANKING; ++step) {
@@ -133,24 +154,33 @@ __device__ __forceinline__ void sort_leaf(const Key* in, Bits* out, u32 count, K
 #pragma unroll 1
       for (u32 other = i + RANKING + 1; other < end; ++other) place += offsets[other] < offset;
     }
-#endif
     out[place] = bits_of(offset + low);
   }
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, LEAF_BLOCKS)
     sort_leaves(const Segment* leaves, const u32* leaf_count, Bits* out, const Key* spare) {
+  LeafMemory& memory = *dynamic_shared<LeafMemory>();
   const u32 count = *leaf_count;
-  for (u32 index = blockIdx.x; index < count; index += gridDim.x) {
-    const Segment leaf = leaves[index];
-    if (index + gridDim.x < count) {
-      const Segment next = leaves[index + gridDim.x];
-      if (next.low != next.high) prefetch((next.in_spare ? spare : out) + next.start, next.count);
-    }
+  Segment leaf;
+  Key own[LEAF_ITEMS];
+  // The next leaf's keys are on their way while the last one's are written.
+  const auto fetch = [&](u32 index) {
+    leaf = index < count ? leaves[index] : Segment{};
+    load_keys((leaf.in_spare ? spare : out) + leaf.start, leaf.low == leaf.high ? 0 : leaf.count, own);
+  };
+  fetch(blockIdx.x);
+  for (u32 next = blockIdx.x + gridDim.x; leaf.count; next += gridDim.x) {
     if (leaf.low == leaf.high) {
       for (u32 i = threadIdx.x; i < leaf.count; i += THREADS) out[leaf.start + i] = bits_of(leaf.low);
-      continue;
+      fetch(next);
+    } else {
+#if PREFETCH
+      if (next < count) asm volatile("prefetch.global.L1 [%0];" ::"l"(leaves + next));
+#endif
+      const bool sorted = bin_keys(memory, leaf, own);
+      fetch(next);
+      write_keys(memory, sorted, out);
     }
-    sort_leaf((leaf.in_spare ? spare : out) + leaf.start, out + leaf.start, leaf.count, leaf.low, leaf.high);
   }
 }

@@ -2,12 +2,12 @@
 #pragma once
 #include "work.cuh"
 
-// Merges pairs of sorted runs of `width` slots of LEAF_ITEMS keys, and returns slot `slot` of the result.
-template <typename Index>
+// Merges pairs of sorted runs of `width` slots of ITEMS keys, and returns slot `slot` of the result.
+template <typename Index, int ITEMS>
 __device__ __forceinline__ void merge_slot(const Key* keys, Index count, Index width, Index slot,
-                                           Key (&merged)[LEAF_ITEMS]) {
-  const Index begin = (slot & ~(2 * width - 1)) * LEAF_ITEMS, skipped = slot * LEAF_ITEMS - begin;
-  const Index middle = min(begin + width * LEAF_ITEMS, count), end = min(middle + width * LEAF_ITEMS, count);
+                                           Key (&merged)[ITEMS]) {
+  const Index begin = (slot & ~(2 * width - 1)) * ITEMS, skipped = slot * ITEMS - begin;
+  const Index middle = min(begin + width * ITEMS, count), end = min(middle + width * ITEMS, count);
   Index low = skipped - min(skipped, end - middle), high = min(skipped, middle - begin);
   while (low < high) {
     const Index taken = (low + high) / 2;
@@ -18,7 +18,7 @@ __device__ __forceinline__ void merge_slot(const Key* keys, Index count, Index w
   Index left = begin + low, right = middle + skipped - low;
   Key from_left = left < middle ? keys[left] : LAST_KEY, from_right = right < end ? keys[right] : LAST_KEY;
 #pragma unroll
-  for (int i = 0; i < LEAF_ITEMS; ++i) {
+  for (int i = 0; i < ITEMS; ++i) {
     const bool take_left = from_left <= from_right;
     merged[i] = take_left ? from_left : from_right;
     const Index next = take_left ? ++left : ++right;
@@ -27,21 +27,22 @@ __device__ __forceinline__ void merge_slot(const Key* keys, Index count, Index w
   }
 }
 
-// Sorts the first `count` of LEAF keys in shared memory. Starts and ends with a barrier.
+// Sorts the first `count` of THREADS * ITEMS keys in shared memory. Starts and ends with a barrier.
+template <int ITEMS>
 __device__ __forceinline__ void merge_sort_shared(u32 count) {
   Key* keys = dynamic_shared<Key>();
-  const u32 first = threadIdx.x * LEAF_ITEMS;
-  Key own[LEAF_ITEMS] = {};
+  const u32 first = threadIdx.x * ITEMS;
+  Key own[ITEMS] = {};
   __syncthreads();
   if (first < count) {
 #pragma unroll
-    for (int i = 0; i < LEAF_ITEMS; ++i) own[i] = first + i < count ? keys[first + i] : LAST_KEY;
+    for (int i = 0; i < ITEMS; ++i) own[i] = first + i < count ? keys[first + i] : LAST_KEY;
 #pragma unroll 1
-    for (int round = 0; round < LEAF_ITEMS; round += 2) {
+    for (int round = 0; round < ITEMS; round += 2) {
 #pragma unroll
       for (int parity = 0; parity < 2; ++parity) {
 #pragma unroll
-        for (int i = parity; i + 1 < LEAF_ITEMS; i += 2) {
+        for (int i = parity; i + 1 < ITEMS; i += 2) {
           const Key a = own[i], b = own[i + 1];
           own[i] = a < b ? a : b;
           own[i + 1] = a < b ? b : a;
@@ -53,10 +54,10 @@ __device__ __forceinline__ void merge_sort_shared(u32 count) {
   for (u32 width = 1;; width *= 2) {
     if (first < count) {
 #pragma unroll
-      for (int i = 0; i < LEAF_ITEMS; ++i) keys[first + i] = own[i];
+      for (int i = 0; i < ITEMS; ++i) keys[first + i] = own[i];
     }
     __syncthreads();
-    if (width * LEAF_ITEMS >= count) return;
+    if (width * ITEMS >= count) return;
     if (first < count) merge_slot<u32>(keys, count, width, threadIdx.x, own);
     __syncthreads();
   }
@@ -66,7 +67,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) sort_small(const Bits* in,
   Key* keys = dynamic_shared<Key>();
 #pragma unroll 5
   for (u32 i = threadIdx.x; i < count; i += THREADS) keys[i] = key_of(in[i]);
-  merge_sort_shared(count);
+  merge_sort_shared<LEAF_ITEMS>(count);
   for (u32 i = threadIdx.x; i < count; i += THREADS) out[i] = bits_of(keys[i]);
 }
 

@@ -5,11 +5,13 @@
 
 constexpr u32 PADDING_BUCKET = THREADS - 1;
 
-// The next tile of a chunk, of which `left` keys remain, and their buckets.
-__device__ __forceinline__ void load_tile(const Buckets& table, const Key* source, u32 left, int level,
-                                          Key (&keys)[TILE_ITEMS], u32 (&buckets)[TILE_ITEMS]) {
-  if (left > TILE) prefetch(source + TILE, min(left - TILE, TILE));
-  load_keys(source, left, level == 0, keys);
+// Finds the buckets of a chunk's next tile. `left` keys of the chunk remain, and level 0 has loaded `Bits`.
+__device__ __forceinline__ void classify_tile(const Buckets& table, u32 left, int level, Key (&keys)[TILE_ITEMS],
+                                              u32 (&buckets)[TILE_ITEMS]) {
+  if (level == 0) {
+#pragma unroll
+    for (int i = 0; i < TILE_ITEMS; ++i) keys[i] = key_of(keys[i]);
+  }
   table.classify(keys, buckets);
   if (left >= TILE) return;
 #pragma unroll
@@ -24,14 +26,16 @@ extern "C" __global__ void __launch_bounds__(THREADS, 2)
   __shared__ u32 own_counts[THREADS];
   if (blockIdx.x >= *chunk_count) return;
   const Chunk chunk = chunks[blockIdx.x];
-  prefetch(source + chunk.start, min(chunk.count, TILE));
+  Key keys[TILE_ITEMS];
+  source += chunk.start;
+  load_keys(source, chunk.count, keys);
   table.load(tables[chunk.segment]);
   own_counts[threadIdx.x] = 0;
   __syncthreads();
-  for (u32 done = 0; done < chunk.count; done += TILE) {
-    Key keys[TILE_ITEMS];
+  for (int left = chunk.count; left > 0; left -= TILE) {
     u32 buckets[TILE_ITEMS];
-    load_tile(table, source + chunk.start + done, chunk.count - done, level, keys, buckets);
+    classify_tile(table, left, level, keys, buckets);
+    load_keys(source += TILE, left - TILE, keys);
 #pragma unroll
     for (int i = 0; i < TILE_ITEMS; ++i) atomicAdd(own_counts + buckets[i], 1u);
   }
@@ -40,13 +44,20 @@ extern "C" __global__ void __launch_bounds__(THREADS, 2)
     atomicAdd(counts + chunk.segment * THREADS + threadIdx.x, own_counts[threadIdx.x]);
 }
 
+// Lengthens a list by `wanted` entries for each lane, with one atomic for the warp. Returns the lane's first.
+__device__ __forceinline__ u32 reserve(u32* length, u32 wanted) {
+  const u32 inclusive = warp_inclusive_sum(wanted);
+  const u32 first = lane_id() == WARP_SIZE - 1 && inclusive ? atomicAdd(length, inclusive) : 0;
+  return __shfl_sync(ALL_LANES, first, WARP_SIZE - 1) + inclusive - wanted;
+}
+
 // Turns counts into cursors. Runs of small buckets become leaves; a large bucket becomes a segment of the next
 // level, whose numbers of segments and chunks are `next_counts`. After the last level, which has no
 // `next_chunks`, such a segment is sorted as several leaves and merged.
 extern "C" __global__ void __launch_bounds__(THREADS)
     plan_buckets(const Segment* segments, const u32* segment_count, u32 bucket_size, const Buckets* tables, u32* counts,
                  u32 in_spare, Segment* leaves, u32* leaf_count, Segment* next_segments, Chunk* next_chunks,
-                 u32* next_counts, u32 chunk_size) {
+                 u32* next_counts, u32 chunk_size, u32 run_size) {
   __shared__ u32 ends[THREADS];
   __shared__ u16 run_ends[THREADS];
   __shared__ bool starts_run[THREADS];
@@ -60,27 +71,27 @@ extern "C" __global__ void __launch_bounds__(THREADS)
   ends[bucket] = before + count;
   starts_run[bucket] = false;
   __syncthreads();
-  const u32 run_end = max(count_up_to(ends, buckets, before + LEAF), bucket + 1);
+  const u32 run_end = max(count_up_to(ends, buckets, before + run_size), bucket + 1);
   run_ends[bucket] = run_end;
   __syncthreads();
   if (bucket == 0)
     for (u32 first = 0; first < buckets; first = run_ends[first]) starts_run[first] = true;
   __syncthreads();
-  if (!starts_run[bucket] || ends[run_end - 1] == before) return;
 
   const Key* splitters = tables[blockIdx.x].splitters;
   const Segment run = {bucket ? splitters[bucket - 1] : segment.low,
                        run_end < buckets ? splitters[run_end - 1] - 1 : segment.high, segment.start + before,
-                       ends[run_end - 1] - before, in_spare};
+                       starts_run[bucket] ? ends[run_end - 1] - before : 0, in_spare};
   const bool unfinished = run.count > LEAF && run.low != run.high;
+  const bool descends = unfinished && next_chunks;
+  Segment* leaf = leaves + reserve(leaf_count, descends ? 0 : (run.count + LEAF - 1) / LEAF);
   const u32 index = unfinished ? atomicAdd(next_counts, 1u) : 0;
   if (unfinished) next_segments[index] = run;
-  if (unfinished && next_chunks) {
+  if (descends) {
     Chunk* chunk = next_chunks + atomicAdd(next_counts + 1, (run.count - 1) / chunk_size + 1);
     for (u32 done = 0; done < run.count; done += chunk_size)
       *chunk++ = {index, run.start + done, min(run.count - done, chunk_size)};
   } else {
-    Segment* leaf = leaves + atomicAdd(leaf_count, (run.count - 1) / LEAF + 1);
     for (u32 done = 0; done < run.count; done += LEAF)
       *leaf++ = {run.low, run.high, run.start + done, min(run.count - done, LEAF), in_spare};
   }
@@ -102,15 +113,15 @@ extern "C" __global__ void __launch_bounds__(THREADS, SCATTER_BLOCKS)
   auto& [table, staged, staged_buckets] = *dynamic_shared<ScatterMemory>();
   if (blockIdx.x >= *chunk_count) return;
   const Chunk chunk = chunks[blockIdx.x];
-  prefetch(source + chunk.start, min(chunk.count, TILE));
+  Key keys[TILE_ITEMS];
+  source += chunk.start;
+  load_keys(source, chunk.count, keys);
   table.load(tables[chunk.segment]);
   counts[threadIdx.x] = 0;
   __syncthreads();
-  for (u32 done = 0; done < chunk.count; done += TILE) {
-    const u32 left = chunk.count - done;
-    Key keys[TILE_ITEMS];
+  for (int left = chunk.count; left > 0; left -= TILE) {
     u32 places[TILE_ITEMS];  // The bucket, then the rank within it in the upper half.
-    load_tile(table, source + chunk.start + done, left, level, keys, places);
+    classify_tile(table, left, level, keys, places);
 #pragma unroll
     for (int i = 0; i < TILE_ITEMS; ++i) places[i] += atomicAdd(counts + places[i], 1u) << 16;
     __syncthreads();
@@ -130,6 +141,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, SCATTER_BLOCKS)
       staged_buckets[place] = bucket;
     }
     shifts[threadIdx.x] = cursor - start;
+    load_keys(source += TILE, left - TILE, keys);
     __syncthreads();
 
 #pragma unroll

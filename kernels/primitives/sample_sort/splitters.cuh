@@ -3,6 +3,7 @@
 #include "merge.cuh"
 
 constexpr u32 HALF = CELLS / 2;
+constexpr u32 SAMPLE = THREADS * SAMPLE_ITEMS;
 constexpr u32 SEARCH_STEP = 0x1000;
 
 // Cuts the keys into CELLS ranges, equal on each side of the widest gap between splitters.
@@ -44,15 +45,21 @@ struct alignas(16) Buckets {
 
   __device__ __forceinline__ void classify(const Key (&keys)[TILE_ITEMS], u32 (&buckets)[TILE_ITEMS]) const {
     const Grid own_grid = grid;
-    u32 flags = 0;
+    u32 highest = 0;
 #pragma unroll
-    for (int i = 0; i < TILE_ITEMS; ++i) flags |= buckets[i] = cells[own_grid.cell_of(keys[i])];
-    if (flags < SEARCH_STEP) return;
+    for (int i = 0; i < TILE_ITEMS; ++i) highest = max(highest, buckets[i] = cells[own_grid.cell_of(keys[i])]);
+    if (highest < SEARCH_STEP) return;
+    // All of a thread's keys search in step, so that their loads overlap. Extra steps change nothing.
+    const u32 last = grid.splitter_count;
 #pragma unroll
-    for (int i = 0; i < TILE_ITEMS; ++i) {
-      if (buckets[i] < SEARCH_STEP) continue;
-      const u32 first = buckets[i] % SEARCH_STEP, reach = (1u << buckets[i] / SEARCH_STEP) - 1;
-      buckets[i] = first + count_up_to(splitters + first, min(reach, grid.splitter_count - first), keys[i]);
+    for (int i = 0; i < TILE_ITEMS; ++i) buckets[i] %= SEARCH_STEP;
+#pragma unroll 1
+    for (u32 step = 1 << (highest / SEARCH_STEP - 1); step; step /= 2) {
+#pragma unroll
+      for (int i = 0; i < TILE_ITEMS; ++i) {
+        const u32 probe = min(buckets[i] + step, last);
+        if (splitters[probe - 1] <= keys[i]) buckets[i] = probe;
+      }
     }
   }
 };
@@ -64,17 +71,17 @@ __device__ __forceinline__ u32 bucket_count(u32 keys, u32 bucket_size) {
 
 // One key from each of `samples` equal strata, so that neither order nor a period biases the sample.
 __device__ __forceinline__ void draw_sample(const Key* source, const Segment& segment, u32 samples, bool is_input, Key* sample) {
-  const u32 stratum = segment.count / samples, longer = segment.count % samples;
-  Key drawn[LEAF_ITEMS];
+  const u32 stratum = segment.count / samples, fraction = (u64(segment.count % samples) << 32) / samples;
+  Key drawn[SAMPLE_ITEMS];
 #pragma unroll
-  for (int item = 0; item < LEAF_ITEMS; ++item) {
+  for (int item = 0; item < SAMPLE_ITEMS; ++item) {
     const u32 i = min(item * THREADS + threadIdx.x, samples - 1);
     u32 random = (segment.start + i) * 0x9e3779b1u;
     random = (random ^ random >> 15) * 0x85ebca6bu;
-    drawn[item] = source[segment.start + i * stratum + i * longer / samples + __umulhi(random, stratum)];
+    drawn[item] = source[segment.start + i * stratum + __umulhi(i, fraction) + __umulhi(random, stratum)];
   }
 #pragma unroll
-  for (int item = 0; item < LEAF_ITEMS; ++item) sample[item * THREADS + threadIdx.x] = is_input ? key_of(drawn[item]) : drawn[item];
+  for (int item = 0; item < SAMPLE_ITEMS; ++item) sample[item * THREADS + threadIdx.x] = is_input ? key_of(drawn[item]) : drawn[item];
 }
 
 // Splitter j is sample[(j + 1) * step]. Holds two barriers.
@@ -93,17 +100,22 @@ __device__ __forceinline__ Grid fit_grid(const Key* sample, u32 step, u32 splitt
 
 extern "C" __global__ void __launch_bounds__(THREADS, 2)
     choose_splitters(const Segment* segments, const u32* segment_count, u32 bucket_size, Buckets* tables, u32* counts,
-                     const Key* source, int level) {
+                     const Key* source, int level, u32* leaf_count, u32* next_counts) {
   __shared__ u16 first_whole_cell[THREADS];
   __shared__ u16 own_cell[THREADS];
+  __shared__ u8 halvings[THREADS];
+  if (blockIdx.x == 0 && threadIdx.x == 0) {
+    next_counts[0] = next_counts[1] = 0;
+    if (level == 0) *leaf_count = 0;
+  }
   if (blockIdx.x >= *segment_count) return;
   const Segment segment = segments[blockIdx.x];
   Buckets& table = tables[blockIdx.x];
   const u32 buckets = bucket_count(segment.count, bucket_size), splitters = buckets - 1;
-  const u32 step = min(LEAF / buckets, u32(OVERSAMPLING)), j = threadIdx.x;
+  const u32 step = min(SAMPLE / buckets, u32(OVERSAMPLING)), j = threadIdx.x;
   Key* sample = dynamic_shared<Key>();
   draw_sample(source, segment, buckets * step, level == 0, sample);
-  merge_sort_shared(buckets * step);
+  merge_sort_shared<SAMPLE_ITEMS>(buckets * step);
   const Grid grid = fit_grid(sample, step, splitters);
 
   Key splitter = LAST_KEY;
@@ -125,12 +137,13 @@ extern "C" __global__ void __launch_bounds__(THREADS, 2)
   if (j == 0) table.grid = grid;
   __syncthreads();
 
-  constexpr u32 OWN_CELLS = CELLS / THREADS;
-  u32 bucket = count_up_to(first_whole_cell, splitters, u16(j * OWN_CELLS));
-  for (u32 cell = j * OWN_CELLS; cell < (j + 1) * OWN_CELLS; ++cell) {
-    if (bucket < splitters && first_whole_cell[bucket] <= cell) bucket = count_up_to(first_whole_cell, splitters, u16(cell));
-    const bool split = bucket < splitters && own_cell[bucket] == cell;
-    const u32 inside = split ? count_up_to(own_cell + bucket, splitters - bucket, u16(cell)) : 0;
-    table.cells[cell] = bucket + bit_width(inside) * SEARCH_STEP;
+  // Only the last cell of a bucket can hold the start of others.
+  const bool splits = j < splitters && own_cell[j] < first_whole_cell[j];
+  halvings[j] = splits ? bit_width(count_up_to(own_cell + j, splitters - j, own_cell[j])) : 0;
+  __syncthreads();
+  for (u32 bucket = warp_id(); bucket < buckets; bucket += THREADS / WARP_SIZE) {
+    const u32 begin = bucket ? first_whole_cell[bucket - 1] : 0, end = bucket < splitters ? first_whole_cell[bucket] : CELLS;
+    for (u32 cell = begin + lane_id(); cell < end; cell += WARP_SIZE)
+      table.cells[cell] = bucket + (cell + 1 == end ? halvings[bucket] * SEARCH_STEP : 0);
   }
 }

@@ -10,12 +10,13 @@ constexpr u32 TILE = THREADS * TILE_ITEMS;
 struct alignas(16) Segment {
   u64 low, high;
   u32 start, count;
-  u32 in_spare;  // Else the keys are in the output array.
+  u64 in_spare;  // Else the keys are in the output array.
 };
 
 // The part of a segment that one block counts and scatters.
 struct alignas(16) Chunk {
-  u32 segment, start, count;
+  u32 segment, start;
+  u64 count;
 };
 
 template <typename T>
@@ -24,22 +25,13 @@ __device__ __forceinline__ T* dynamic_shared() {
   return (T*)memory;
 }
 
-// Asks L2 for keys that the block will load next.
-__device__ __forceinline__ void prefetch(const Bits* keys, u32 count) {
-  constexpr u32 LINE = 128 / sizeof(Bits);
-  if (PREFETCH && threadIdx.x * LINE < count) asm volatile("prefetch.global.L2 [%0];" ::"l"(keys + threadIdx.x * LINE));
-}
-
-// Item i of a thread is key i * THREADS + threadIdx.x. `is_input` says that memory holds `Bits`.
+// Item i of a thread is key i * THREADS + threadIdx.x.
 template <int ITEMS>
-__device__ __forceinline__ void load_keys(const Key* source, u32 count, bool is_input, Key (&keys)[ITEMS]) {
+__device__ __forceinline__ void load_keys(const Key* source, int count, Key (&keys)[ITEMS]) {
   source += threadIdx.x;
   const int left = count - threadIdx.x;
 #pragma unroll
   for (int i = 0; i < ITEMS; ++i) keys[i] = i * THREADS < left ? source[i * THREADS] : 0;
-  if (!is_input) return;
-#pragma unroll
-  for (int i = 0; i < ITEMS; ++i) keys[i] = key_of(keys[i]);
 }
 
 // How many of `count` ascending values are at most `limit`.
