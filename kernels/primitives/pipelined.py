@@ -79,7 +79,10 @@ def pipelined_reduction(gpu: Gpu, reduction: str, host: Any) -> Callable[[], Any
     length, dtype = result_type(reduction, host.dtype.name)
     partials = cupy.empty((len(pipeline.chunks), length), dtype)
     tools = {
-        lane: (reducer(gpu, reduction, host.dtype.name), cupy.empty(pipeline.chunk_length, host.dtype))
+        lane: (
+            reducer(gpu, reduction, pipeline.chunk_length, host.dtype.name),
+            cupy.empty(pipeline.chunk_length, host.dtype),
+        )
         for lane in pipeline.lanes
     }
 
@@ -97,7 +100,8 @@ def pipelined_reduction(gpu: Gpu, reduction: str, host: Any) -> Callable[[], Any
 def pipelined_transform(host: Any, landing: Any) -> Callable[[], Any]:
     import cupy
 
-    pipeline, launch = Pipeline(host), transformer(host.dtype.name)
+    pipeline = Pipeline(host)
+    launch = transformer(pipeline.chunk_length, host.dtype.name)
     buffers = {
         lane: [cupy.empty(pipeline.chunk_length, host.dtype) for _ in range(2)] for lane in pipeline.lanes
     }

@@ -1,6 +1,7 @@
 """Launches the `tuned` reductions and transform."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,16 +11,39 @@ from warpboard.bench import Gpu
 from ..cuda_source import ceil_div, load_kernel
 from .dtypes import C_TYPES
 
-THREADS, LOADS = 1024, 2
 VECTOR_BYTES = 16
-BLOCKS_PER_SM = 2
+THREADS_PER_SM = 2048
+#: Below this, the time goes to latency, so the fewest instructions win.
+SMALL_BYTES = 2**20
 
 #: Takes the keys and the output array, launches on the current stream, and returns the output.
 Launch = Callable[[Any, Any], Any]
 
 
-def _kernel(name: str, dtype: str) -> Any:
-    return load_kernel("primitives/streaming.cu", name, VALUE=C_TYPES[dtype], THREADS=THREADS, LOADS=LOADS)
+@dataclass(frozen=True)
+class Shape:
+    """Each of a block's `threads` makes `loads` loads of `width` elements at a time."""
+
+    threads: int
+    loads: int
+    width: int
+    hint: int = 0
+
+    @property
+    def tile(self) -> int:
+        return self.threads * self.loads * self.width
+
+    def kernel(self, name: str, dtype: str) -> Any:
+        macros = {field.upper(): value for field, value in vars(self).items()}
+        return load_kernel("primitives/streaming.cu", name, VALUE=C_TYPES[dtype], **macros)
+
+
+def reduction_shape(n: int, itemsize: int) -> Shape:
+    return Shape(256 if n * itemsize < SMALL_BYTES else 1024, 2, VECTOR_BYTES // itemsize)
+
+
+def transform_shape(n: int, itemsize: int) -> Shape:
+    return Shape(128, 1, 1) if n * itemsize < SMALL_BYTES else reduction_shape(n, itemsize)
 
 
 def result_type(reduction: str, dtype: str) -> tuple[int, str]:
@@ -31,29 +55,30 @@ def result_type(reduction: str, dtype: str) -> tuple[int, str]:
     return 2 if dtype == "int64" else 1, "float64" if dtype.startswith("float") else "int64"
 
 
-def reducer(gpu: Gpu, reduction: str, dtype: str) -> Launch:
-    """It has scratch memory of its own, so it serves one stream at a time."""
+def reducer(gpu: Gpu, reduction: str, n: int, dtype: str) -> Launch:
+    """Shaped for about `n` keys. It has scratch memory of its own, so it serves one stream at a time."""
     import cupy
 
-    kernel, most_blocks = _kernel(f"reduce_{reduction}", dtype), BLOCKS_PER_SM * gpu.sm_count
+    shape = reduction_shape(n, np.dtype(dtype).itemsize)
+    kernel = shape.kernel(f"reduce_{reduction}", dtype)
+    blocks = min(THREADS_PER_SM // shape.threads * gpu.sm_count, ceil_div(n, shape.tile))
     length, result_dtype = result_type(reduction, dtype)
-    partials, finished = cupy.empty(most_blocks * length, result_dtype), cupy.zeros(1, np.uint32)
+    partials, finished = cupy.empty(blocks * length, result_dtype), cupy.zeros(1, np.uint32)
 
     def launch(keys: Any, out: Any) -> Any:
-        blocks = min(most_blocks, ceil_div(keys.nbytes, THREADS * LOADS * VECTOR_BYTES))
-        kernel((blocks,), (THREADS,), (keys, np.uint64(keys.size), out, partials, finished))
+        kernel((blocks,), (shape.threads,), (keys, np.uint64(keys.size), out, partials, finished))
         return out
 
     return launch
 
 
-def transformer(dtype: str) -> Launch:
-    kernel = _kernel("transform", dtype)
+def transformer(n: int, dtype: str) -> Launch:
+    """Shaped for about `n` keys."""
+    shape = transform_shape(n, np.dtype(dtype).itemsize)
+    kernel = shape.kernel("transform", dtype)
 
     def launch(keys: Any, out: Any) -> Any:
-        kernel(
-            (ceil_div(keys.nbytes, THREADS * LOADS * VECTOR_BYTES),), (THREADS,), (keys, np.uint64(keys.size), out)
-        )
+        kernel((ceil_div(keys.size, shape.tile),), (shape.threads,), (keys, np.uint64(keys.size), out))
         return out
 
     return launch

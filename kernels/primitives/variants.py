@@ -133,7 +133,7 @@ class Transform(ArrayVariants):
 
     def tuned(self) -> Call:
         keys, out = self.device_arrays()
-        return self.offload(Call(partial(transformer(self.inputs.dtype), keys, out)), keys)
+        return self.offload(Call(partial(transformer(keys.size, self.inputs.dtype), keys, out)), keys)
 
     def pipelined(self) -> Call:
         return Call(pipelined_transform(*self.host_arrays()), end_to_end=True)
@@ -166,7 +166,9 @@ class Reduction(Variants):
         import cupy
 
         keys, out = self.inputs.device, cupy.empty(*result_type(self.name, self.inputs.dtype))
-        return self.offload(Call(partial(reducer(self.gpu, self.name, self.inputs.dtype), keys, out)), keys)
+        return self.offload(
+            Call(partial(reducer(self.gpu, self.name, keys.size, self.inputs.dtype), keys, out)), keys
+        )
 
     def pipelined(self) -> Call:
         return Call(pipelined_reduction(self.gpu, self.name, self.inputs.host), end_to_end=True)

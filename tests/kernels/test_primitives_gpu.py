@@ -68,16 +68,18 @@ def assert_sorts(cupy, gpu, keys, label):
 
 
 @every_dtype
-def test_sort_around_every_edge(cupy, gpu, dtype):
-    shape = sorting.shape_for(gpu, np.dtype(dtype).itemsize)
-    two_levels = shape.threads * shape.last_bucket
+@pytest.mark.parametrize("tuned_for", [1, 10**8, 10**9])
+def test_sort_around_every_edge(cupy, gpu, dtype, tuned_for, monkeypatch):
+    shape = sorting.shape_for(gpu, tuned_for, np.dtype(dtype).itemsize)
+    monkeypatch.setattr(sorting, "shape_for", lambda *_: shape)
     edges = (1, 32, shape.leaf_items, 32 * shape.leaf_items, shape.threads, shape.leaf, 2 * shape.leaf)
-    for n in around(*edges, shape.tile, 2 * shape.tile, 5 * shape.tile, two_levels):
+    two_levels = sorting.MOST_SINGLE_FAN_OUT * shape.last_bucket
+    for n in (*around(*edges, shape.tile, 2 * shape.tile, 5 * shape.tile), two_levels, two_levels + 1):
         assert_sorts(cupy, gpu, make_keys(np, n, dtype, "normal"), n)
 
 
 @every_dtype
-@pytest.mark.parametrize("n", [1000, 100_003, 1_500_007])
+@pytest.mark.parametrize("n", [1000, 100_003, 1_300_007])
 def test_sort_orders_any_keys_as_numpy_does(cupy, gpu, dtype, n):
     for label, keys in (*awkward_keys(n, dtype), *((kind, make_keys(np, n, dtype, kind)) for kind in KINDS)):
         assert_sorts(cupy, gpu, keys, label)
@@ -99,22 +101,23 @@ def test_sort_in_the_shape_for_little_shared_memory(cupy):
 
 def reduced(cupy, gpu, name, keys):
     out = poisoned(cupy, *streaming.result_type(name, keys.dtype.name))
-    return streaming.reducer(gpu, name, keys.dtype.name)(cupy.asarray(keys), out).get().tolist()
+    return streaming.reducer(gpu, name, keys.size, keys.dtype.name)(cupy.asarray(keys), out).get().tolist()
 
 
 @every_dtype
 def test_reductions_and_transform_around_every_edge(cupy, gpu, dtype):
-    vector = streaming.VECTOR_BYTES // np.dtype(dtype).itemsize
-    block = vector * streaming.THREADS
-    tile = block * streaming.LOADS
-    for n in around(1, vector, 32 * vector, block, tile, tile * streaming.BLOCKS_PER_SM * gpu.sm_count):
+    itemsize = np.dtype(dtype).itemsize
+    small, large = (streaming.reduction_shape(n, itemsize) for n in (1, 10**9))
+    whole_grid = large.tile * streaming.THREADS_PER_SM // large.threads * gpu.sm_count
+    edges = (1, small.width, 128, small.tile // small.loads, small.tile, streaming.SMALL_BYTES // itemsize)
+    for n in around(*edges, whole_grid // large.loads, whole_grid):
         # Small whole numbers add up exactly in every type, so one lost key shows.
         keys = np.random.default_rng(n).integers(-20, 20, n).astype(dtype)
         keys[-1] = 21
         assert reduced(cupy, gpu, "sum", keys)[0] == keys.sum(dtype=float), n
         assert reduced(cupy, gpu, "count_if", keys) == [(keys > 5).sum()], n
         assert reduced(cupy, gpu, "max", keys - 100) == [-79], n
-        found = streaming.transformer(dtype)(cupy.asarray(keys), poisoned(cupy, n, dtype)).get()
+        found = streaming.transformer(n, dtype)(cupy.asarray(keys), poisoned(cupy, n, dtype)).get()
         third = keys // 3 if dtype.startswith("int") else keys / 3
         assert np.allclose(found, keys * keys + third, rtol=1e-6, atol=0), n
 
@@ -168,7 +171,7 @@ def test_beyond_two_to_the_31_elements(cupy, gpu):
     assert reduced(cupy, gpu, "max", keys) == [2**31 - 1]
     sorting.SampleSort(gpu, keys, out)()
     assert all((out[part] == cupy.arange(part.start, part.stop) - 12_345).all() for part in slices(n))
-    streaming.transformer("int32")(keys, out)
+    streaming.transformer(n, "int32")(keys, out)
     assert all((out[part] == keys[part] * keys[part] + keys[part] // 3).all() for part in slices(n))
 
 

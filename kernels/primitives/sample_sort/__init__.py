@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -16,9 +16,9 @@ from ..dtypes import C_TYPES
 
 #: Positions are 32-bit, and loops step past the last one.
 MOST_KEYS = 2**32 - 2**20
-MOST_TILES_PER_CHUNK = 4
-LEAF_TO_BUCKET = 2.5
+LEAST_FAN_OUT, MOST_SINGLE_FAN_OUT = 64, 320
 RUN_SHARE = 1.5
+MACROS = ("threads", "blocks_per_sm", "leaf_items", "tile_items", "sample_items", "bin_vectors", "cells")
 
 # As in work.cuh, splitters.cuh and leaves.cuh.
 SEGMENT = np.dtype([("low", "u8"), ("high", "u8"), ("start", "u4"), ("count", "u4"), ("in_spare", "u8")])
@@ -31,17 +31,17 @@ LEAF_EXTRA_BYTES = 192
 class Shape:
     """The sizes that the kernels are compiled for."""
 
-    threads: int = 512
-    leaf_items: int = 15
-    tile_items: int = 14
+    threads: int
+    leaf_items: int
+    tile_items: int
+    sample_items: int
+    bin_vectors: int
     cells: int = 8192
-    bin_vectors: int = 3
-    oversampling: int = 16
-    sample_items: int = 15
-    prefetch: int = 1
-    ranking: int = 2
-    leaf_blocks: int = 2
-    scatter_blocks: int = 2
+    blocks_per_sm: int = 2
+    #: Longer chunks load their table less often; shorter ones balance better.
+    chunk_tiles: int = 2
+    #: The leaf's size over the mean bucket's, which leaves room for the error of sampling.
+    headroom: float = 3
 
     @property
     def leaf(self) -> int:
@@ -53,19 +53,28 @@ class Shape:
 
     @property
     def last_bucket(self) -> int:
-        """The mean size of the last level's buckets, which leaves room for the error of sampling."""
-        return int(self.leaf / LEAF_TO_BUCKET)
+        return int(self.leaf / self.headroom)
 
 
-def shape_for(gpu: Gpu, key_bytes: int) -> Shape:
-    return Shape() if gpu.shared_bytes_per_block >= 2**17 else Shape(threads=256, cells=2048, bin_vectors=3)
+def shape_for(gpu: Gpu, n: int, key_bytes: int) -> Shape:
+    if gpu.shared_bytes_per_block < 2**17:
+        return Shape(256, 15, 14, 15, 3, cells=2048)
+    if n > 2 * 10**8 and gpu.shared_bytes_per_block > 200_000:
+        wide = Shape(1024, 15, 14, 7, 3) if key_bytes == 8 else Shape(1024, 23, 24, 7, 5)
+        return replace(wide, blocks_per_sm=1)
+    if key_bytes == 8:
+        return Shape(512, 15, 14, 15, 3)
+    return Shape(512, 27, 20, 9, 5) if n > 2**22 else Shape(512, 23, 8, 9, 5)
 
 
 def bucket_sizes(n: int, shape: Shape) -> list[int]:
-    """The mean size of a bucket at each level: as few levels as will do, all with the same fan-out."""
+    """The mean size of a bucket at each level: as few levels as will do, with about the same fan-out."""
     buckets = n / shape.last_bucket
-    levels = math.ceil(math.log(buckets, shape.threads))
-    return [int(shape.last_bucket * buckets ** (level / levels)) for level in reversed(range(levels))]
+    if buckets <= min(MOST_SINGLE_FAN_OUT, shape.threads):
+        return [shape.last_bucket]
+    levels = max(2, math.ceil(math.log(buckets, shape.threads)))
+    fan_out = max(LEAST_FAN_OUT, buckets ** (1 / levels))
+    return [*(int(n / fan_out**level) for level in range(1, levels)), shape.last_bucket]
 
 
 @dataclass(frozen=True)
@@ -86,12 +95,11 @@ class SampleSort:
         if keys.size > MOST_KEYS:
             raise Skip(f"sorts at most {MOST_KEYS} keys")
         self._gpu, self._keys, self._out = gpu, keys, out
-        self._shape = shape = shape_for(gpu, keys.itemsize)
+        self._shape = shape = shape_for(gpu, keys.size, keys.itemsize)
         self._steps: list[Callable[[], object]] = []
         self._leaf_bytes = shape.leaf * keys.itemsize
-        self._resident_blocks = shape.leaf_blocks * gpu.sm_count
-        # Longer chunks load their table less often; shorter ones balance better.
-        tiles = min(MOST_TILES_PER_CHUNK, ceil_div(keys.size, 8 * self._resident_blocks * shape.tile))
+        self._resident_blocks = shape.blocks_per_sm * gpu.sm_count
+        tiles = min(shape.chunk_tiles, ceil_div(keys.size, 8 * self._resident_blocks * shape.tile))
         self._chunk_size = tiles * shape.tile
         if keys.size <= shape.leaf:
             self._add("sort_small", 1, self._leaf_bytes, keys, np.uint32(keys.size), out)
@@ -104,7 +112,7 @@ class SampleSort:
         return self._out
 
     def _add(self, name: str, blocks: int, shared_bytes: int, *arguments: Any) -> None:
-        macros = {field.upper(): value for field, value in vars(self._shape).items()}
+        macros = {field.upper(): getattr(self._shape, field) for field in MACROS}
         value = C_TYPES[self._keys.dtype.name]
         kernel = load_kernel("primitives/sample_sort/sort.cu", name, shared_bytes, VALUE=value, **macros)
         self._steps.append(
@@ -159,7 +167,15 @@ class SampleSort:
             sample_bytes = shape.threads * shape.sample_items * keys.itemsize
             self._add("choose_splitters", level.most_segments, sample_bytes, *by_segment, *sampled)
             self._add("count_buckets", level.most_chunks, 0, *by_chunk)
-            self._add("plan_buckets", level.most_segments, 0, *by_segment, *to_leaves, *to_level, np.uint32(run_size))
+            self._add(
+                "plan_buckets",
+                level.most_segments,
+                0,
+                *by_segment,
+                *to_leaves,
+                *to_level,
+                np.uint32(run_size),
+            )
             self._add("scatter_buckets", level.most_chunks, table_bytes + staging_bytes, *by_chunk, target)
             source, level = target, following
 

@@ -7,6 +7,7 @@
 constexpr u32 BINS = THREADS * BIN_VECTORS * 8;
 // Ranking a bin takes its size squared. From this size on, a power of two, merging is cheaper.
 constexpr u32 CROWDED = 32;
+constexpr int NEIGHBOURS = 2;
 
 struct alignas(16) Binning {
   u32 shift, scale;
@@ -144,21 +145,21 @@ __device__ __forceinline__ void write_keys(const LeafMemory& memory, bool sorted
     u32 place = i;
     // Few bins reach past the nearest neighbours, which are compared without a loop.
 #pragma unroll
-    for (int step = 1; step <= RANKING; ++step) {
+    for (int step = 1; step <= NEIGHBOURS; ++step) {
       if (begin + step <= i) place -= offsets[i - step] > offset;
       if (i + step < end) place += offsets[i + step] < offset;
     }
-    if (end - begin > RANKING + 1) {
+    if (end - begin > NEIGHBOURS + 1) {
 #pragma unroll 1
-      for (u32 other = begin; other + RANKING < i; ++other) place -= offsets[other] > offset;
+      for (u32 other = begin; other + NEIGHBOURS < i; ++other) place -= offsets[other] > offset;
 #pragma unroll 1
-      for (u32 other = i + RANKING + 1; other < end; ++other) place += offsets[other] < offset;
+      for (u32 other = i + NEIGHBOURS + 1; other < end; ++other) place += offsets[other] < offset;
     }
     out[place] = bits_of(offset + low);
   }
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS, LEAF_BLOCKS)
+extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     sort_leaves(const Segment* leaves, const u32* leaf_count, Bits* out, const Key* spare) {
   LeafMemory& memory = *dynamic_shared<LeafMemory>();
   const u32 count = *leaf_count;
@@ -175,9 +176,6 @@ extern "C" __global__ void __launch_bounds__(THREADS, LEAF_BLOCKS)
       for (u32 i = threadIdx.x; i < leaf.count; i += THREADS) out[leaf.start + i] = bits_of(leaf.low);
       fetch(next);
     } else {
-#if PREFETCH
-      if (next < count) asm volatile("prefetch.global.L1 [%0];" ::"l"(leaves + next));
-#endif
       const bool sorted = bin_keys(memory, leaf, own);
       fetch(next);
       write_keys(memory, sorted, out);

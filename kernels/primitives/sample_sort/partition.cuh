@@ -19,7 +19,7 @@ __device__ __forceinline__ void classify_tile(const Buckets& table, u32 left, in
     if (i * THREADS >= int(left - threadIdx.x)) buckets[i] = PADDING_BUCKET;
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS, 2)
+extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     count_buckets(const Key* __restrict__ source, const Chunk* chunks, const u32* chunk_count, const Buckets* tables,
                   u32* counts, int level) {
   __shared__ Buckets table;
@@ -104,7 +104,7 @@ struct ScatterMemory {
   u16 staged_buckets[TILE];
 };
 
-extern "C" __global__ void __launch_bounds__(THREADS, SCATTER_BLOCKS)
+extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     scatter_buckets(const Key* __restrict__ source, const Chunk* chunks, const u32* chunk_count, const Buckets* tables,
                     u32* cursors, int level, Key* __restrict__ out) {
   __shared__ u32 counts[THREADS];

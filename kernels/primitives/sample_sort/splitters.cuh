@@ -4,6 +4,7 @@
 
 constexpr u32 HALF = CELLS / 2;
 constexpr u32 SAMPLE = THREADS * SAMPLE_ITEMS;
+constexpr u32 OVERSAMPLING = 16;
 constexpr u32 SEARCH_STEP = 0x1000;
 
 // Cuts the keys into CELLS ranges, equal on each side of the widest gap between splitters.
@@ -98,7 +99,7 @@ __device__ __forceinline__ Grid fit_grid(const Key* sample, u32 step, u32 splitt
           splitters};
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS, 2)
+extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     choose_splitters(const Segment* segments, const u32* segment_count, u32 bucket_size, Buckets* tables, u32* counts,
                      const Key* source, int level, u32* leaf_count, u32* next_counts) {
   __shared__ u16 first_whole_cell[THREADS];
@@ -112,7 +113,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, 2)
   const Segment segment = segments[blockIdx.x];
   Buckets& table = tables[blockIdx.x];
   const u32 buckets = bucket_count(segment.count, bucket_size), splitters = buckets - 1;
-  const u32 step = min(SAMPLE / buckets, u32(OVERSAMPLING)), j = threadIdx.x;
+  const u32 step = min(SAMPLE / buckets, OVERSAMPLING), j = threadIdx.x;
   Key* sample = dynamic_shared<Key>();
   draw_sample(source, segment, buckets * step, level == 0, sample);
   merge_sort_shared<SAMPLE_ITEMS>(buckets * step);
