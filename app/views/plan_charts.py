@@ -47,6 +47,7 @@ def plan_chart(plan: Mapping[str, Any], colours: Mapping[str, str], by_epoch: bo
             "textposition": "inside",
             "insidetextanchor": "middle",
             "textangle": 0,
+            "textfont": {"color": "black"},
             "marker": {"color": colours[kernel], "line": {"color": "white", "width": 1}},
             "hoverinfo": "text",
             "hovertext": [
@@ -108,7 +109,7 @@ def rate_charts(timings: Sequence[Row], colours: Mapping[str, str], by_epoch: bo
             "tickvals": segments[:: len(segments) // 48 + 1],
             "showgrid": False,
         },
-        "yaxis": {"title": {"text": "Segment GTEPS"}, "type": "log"},
+        "yaxis": {"title": {"text": "Segment GTEPS"}, "type": "log", "dtick": 1},
     }
     subtitle = "Half the segment's arcs over the kernel's time; ★ is the fastest"
     epochs = [(epoch, list(rows)) for epoch, rows in groupby(timings, key=lambda row: row["epoch"])][

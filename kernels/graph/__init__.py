@@ -18,7 +18,7 @@ from .workload import Workload, named_workload, timed
 
 suite = Suite("graph")
 
-QUICK_SCALE = 12
+QUICK_SCALE = 11
 QUICK_SEGMENTS = 3
 
 Search = Callable[[Graph], Callable[[int], Any]]

@@ -64,7 +64,7 @@ def spoiled(change):
     [
         (segment_run(), ["--device", "V100"], "names no device"),
         (segment_run(), ["--device", "test"], "names several devices"),
-        (segment_run(), ["--param", "scale=9"], "there are: bfs_segment segments=3"),
+        (segment_run(), ["--param", "scale=9"], "there are: bfs segments=3"),
         (spoiled(lambda it: it.update(status="wrong")), [], "no segment results"),
         (spoiled(lambda it: it["params"].update(segments=4)), [], "only 3 of the 4 segments"),
         (spoiled(lambda it: it["info"].update(end=len(it["device"]))), [], "its own --param graph=NAME"),

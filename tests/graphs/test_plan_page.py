@@ -13,7 +13,7 @@ def test_the_api_gives_timings_winners_and_the_plan(api):
     for run in (segment_run(), segment_run("sssp_segment", graph="../x")):
         api.post("/runs", json=run).raise_for_status()
     view = api.get("/plan").json()
-    assert view["studies"] == ["bfs_segment segments=3", "sssp_segment graph=../x segments=3"]
+    assert view["studies"] == ["bfs segments=3", "sssp graph=../x segments=3"]
     winners = [(row["kernel"], row["gteps"]) for row in view["timings"] if row["winner"]]
     assert winners == [("warp", 1.5), ("warp", 1.0), ("thread", 0.75)] * 2
     assert view["plan"]["speedup"] == pytest.approx(1.8)
@@ -25,7 +25,7 @@ def test_the_api_gives_timings_winners_and_the_plan(api):
     )
     assert [row["kernel"] for row in rows] == ["warp", "warp", "thread"]
     archive = zipfile.ZipFile(io.BytesIO(api.get("/plan", params=query | {"format": "yaml"}).content))
-    assert "sssp_segment_graph_x_segments_3/Test_GPU/sssp_gpu_warp_64_256.yaml" in archive.namelist()
+    assert "sssp_graph_x_segments_3/Test_GPU/sssp_gpu_warp_64_256.yaml" in archive.namelist()
     assert (
         api.get("/plan", params=query | {"count.Test GPU": 0}).json()["problem"]
         == "choose at least one device"

@@ -58,7 +58,7 @@ def test_the_plan_is_as_good_as_brute_force(counts):
         timings = random_timings(random.Random(seed), ["cpu", "A", "B"], epochs=2, segments=4)
         plan = best_plan(timings, counts)
         assert plan.proven
-        assert plan.seconds == pytest.approx(brute_force(timings, counts), rel=planner.TOLERANCE)
+        assert plan.seconds == pytest.approx(brute_force(timings, counts), rel=1e-6)
         assert [(it.epoch, it.segment) for it in plan.assignments] == list(
             itertools.product(range(2), range(4))
         )
@@ -75,17 +75,13 @@ def test_it_beats_the_greedy_choice_unless_time_runs_out(monkeypatch):
     assert best_plan(equal_jobs(3, 3, 2, 2, 2), {"GPU": 2}).seconds == 6
     monkeypatch.setattr(planner, "SOLVER_SECONDS", 0)
     hurried = best_plan(equal_jobs(3, 3, 2, 2, 2), {"GPU": 2})
-    assert (hurried.seconds, hurried.proven) == (7, False)
+    assert (hurried.seconds, hurried.proven, hurried.floor) == (7, False, pytest.approx(6))
 
 
 def test_transfers_can_leave_the_gpu_alone():
     def plan(link):
-        sides = [
-            Timing(name, "k", 0, segment, 1, *costs)
-            for segment in range(2)
-            for name, costs in (("GPU", (link, link)),)
-        ]
-        return best_plan([*sides, *(Timing("CPU", "k", 0, segment, 1.25) for segment in range(2))])
+        on_gpu = [Timing("GPU", "k", 0, segment, 1, link, link) for segment in range(2)]
+        return best_plan(on_gpu + [Timing("CPU", "k", 0, segment, 1.25) for segment in range(2)])
 
     assert plan(0).verdict == "Sharing among 2 devices is 1.600× as fast as GPU alone"
     assert (plan(0.5).verdict, plan(0.5).seconds) == ("GPU alone is best", 2)

@@ -11,16 +11,20 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
 
 MOST_DEVICES = 16
+#: The subsets of the devices that are tried, where copies of one device are alike.
+MOST_TEAMS = 256
 #: After this long the best plan so far is returned, marked as not proven.
-SOLVER_SECONDS = 10.0
-#: No plan is faster than a proven one by more than this share.
-TOLERANCE = 1e-4
+SOLVER_SECONDS = 5.0
+#: An epoch with more possible assignments is solved to within TOLERANCE, about the noise of a timing.
+MOST_EXACT_ASSIGNMENTS = 2**24
+TOLERANCE = 0.005
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,8 @@ class Plan:
     assignments: Sequence[Assignment]
     epoch_seconds: Mapping[int, float]
     proven: bool = True
+    #: No plan is faster than this.
+    floor: float = 0.0
     #: The time of each device that can run everything alone, with its best kernels.
     alone: Mapping[str, float] | None = None
 
@@ -77,9 +83,11 @@ class Plan:
 
 #: For each segment of an epoch, each device's fastest kernel.
 _Options = Mapping[int, Mapping[str, Timing]]
+#: For each epoch, the options of each direction that was measured on all its segments.
+_Epochs = Mapping[int, Sequence[_Options]]
 
 
-def _epoch_options(timings: Iterable[Timing]) -> dict[int, list[_Options]]:
+def _epoch_options(timings: Iterable[Timing]) -> _Epochs:
     """An arc from a segment that pulls to one that pushes would be missed, so an epoch has one direction."""
     segments: dict[int, set[int]] = defaultdict(set)
     fastest: dict[int, dict[bool, dict[int, dict[str, Timing]]]] = defaultdict(lambda: defaultdict(dict))
@@ -126,64 +134,91 @@ def _greedy(options: _Options, team: Sequence[str]) -> list[Timing]:
     return [chosen[segment] for segment in options]
 
 
-def _solve(options: _Options, team: Sequence[str], deadline: float) -> tuple[list[Timing], bool]:
-    """The team's best assignment for an epoch, and whether it is proven so."""
+def _optimise(
+    options: _Options, team: Sequence[str], unit: float, whole: bool, **settings: float
+) -> tuple[list[Timing], Any]:
+    """The choices, and SciPy's solution: a share of each, then the longest busy and receiving times.
+
+    Times count in `unit`, which the team can reach. Only `whole` keeps segments whole.
+    """
     from scipy.optimize import Bounds, LinearConstraint, milp
     from scipy.sparse import lil_array
 
-    greedy = _greedy(options, team)
-    bound = _epoch_seconds(options, team, greedy)
-    if len(team) == 1 or not bound:
-        return greedy, True
-    if (patience := deadline - time.monotonic()) <= 0:
-        return greedy, False
-    # One binary variable for each choice, then the longest busy and receiving times, in units of `bound`.
     choices = [
         (row, timing)
         for row, by_device in enumerate(options.values())
         for timing in by_device.values()
-        if timing.device in team and timing.seconds + timing.send <= bound
+        if timing.device in team and timing.seconds + timing.send <= unit
     ]
     once, limits = lil_array((len(options), len(choices) + 2)), lil_array((2 * len(team), len(choices) + 2))
     limits[: len(team), -2], limits[len(team) :, -1] = -1, -1
+    shortest = np.full(len(options), np.inf)
     for column, (row, timing) in enumerate(choices):
         member = team.index(timing.device)
         once[row, column] = 1
-        limits[member, column] = (timing.seconds + timing.send) / bound
-        limits[len(team) + member, column] = -timing.receive / bound
-    ceilings = [0.0] * len(team) + [-sum(_receiving(options, device)) / bound for device in team]
-    binary = np.array([1] * len(choices) + [0, 0])
+        limits[member, column] = busy = (timing.seconds + timing.send) / unit
+        limits[len(team) + member, column] = -timing.receive / unit
+        shortest[row] = min(shortest[row], busy)
+    ceilings = [0.0] * len(team) + [-sum(_receiving(options, device)) / unit for device in team]
+    is_share = np.array([1] * len(choices) + [0, 0])
     solution = milp(
-        1 - binary,
+        1 - is_share,
         constraints=[LinearConstraint(once, 1, 1), LinearConstraint(limits, ub=ceilings)],
-        integrality=binary,
-        bounds=Bounds(0, np.where(binary, 1, np.inf)),
-        options={"time_limit": patience, "mip_rel_gap": TOLERANCE},
+        integrality=is_share * whole,
+        bounds=Bounds([0] * len(choices) + [shortest.max(), 0], np.where(is_share, 1, np.inf)),
+        options=settings,
     )
+    return [timing for _, timing in choices], solution
+
+
+def _solve(options: _Options, team: Sequence[str], patience: float) -> tuple[list[Timing], bool]:
+    """The team's best assignment for an epoch, and whether it is proven so."""
+    greedy = _greedy(options, team)
+    unit = _epoch_seconds(options, team, greedy)
+    if len(team) == 1 or not unit:
+        return greedy, True
+    if patience <= 0:
+        return greedy, False
+    gap = TOLERANCE if len(team) ** len(options) > MOST_EXACT_ASSIGNMENTS else 0
+    choices, solution = _optimise(options, team, unit, whole=True, time_limit=patience, mip_rel_gap=gap)
     if solution.x is None:
         return greedy, False
-    solved = [timing for (_, timing), taken in zip(choices, solution.x, strict=False) if taken > 0.5]
+    solved = [timing for timing, share in zip(choices, solution.x, strict=False) if share > 0.5]
     return min(greedy, solved, key=lambda chosen: _epoch_seconds(options, team, chosen)), solution.success
 
 
-def _plan_for(epochs: Mapping[int, list[_Options]], team: Sequence[str], deadline: float) -> Plan | None:
+def _feasible(directions: Sequence[_Options], team: Sequence[str]) -> list[_Options]:
+    return [
+        options for options in directions if all(by_device.keys() & team for by_device in options.values())
+    ]
+
+
+def _floor(epochs: _Epochs, team: Sequence[str]) -> float:
+    """What the team would need if it could split segments: no plan of it is faster."""
+
+    def least(options: _Options) -> float:
+        unit = _epoch_seconds(options, team, _greedy(options, team))
+        return unit and unit * float(_optimise(options, team, unit, whole=False)[1].fun or 0)
+
+    return sum(
+        min(map(least, _feasible(directions, team)), default=math.inf) for directions in epochs.values()
+    )
+
+
+def _plan_for(epochs: _Epochs, team: Sequence[str], patience: float = 0) -> Plan | None:
+    deadline = time.monotonic() + patience
     assignments, seconds, proven = [], {}, True
     for done, (epoch, directions) in enumerate(epochs.items()):
         candidates = []
-        for options in directions:
-            if all(by_device.keys() & team for by_device in options.values()):
-                chosen, sure = _solve(options, team, _share(deadline, len(epochs) - done))
-                candidates.append((_epoch_seconds(options, team, chosen), chosen))
-                proven &= sure
+        for options in _feasible(directions, team):
+            chosen, sure = _solve(options, team, (deadline - time.monotonic()) / min(2, len(epochs) - done))
+            candidates.append((_epoch_seconds(options, team, chosen), chosen))
+            proven &= sure
         if not candidates:
             return None
         seconds[epoch], chosen = min(candidates, key=lambda candidate: candidate[0])
         assignments += chosen
     return Plan(assignments, seconds, proven)
-
-
-def _share(deadline: float, tasks: int) -> float:
-    return time.monotonic() + (deadline - time.monotonic()) / tasks
 
 
 def _teams(copies: Mapping[str, Sequence[str]], receivers: set[str]) -> Iterator[list[str]]:
@@ -211,17 +246,23 @@ def best_plan(timings: Sequence[Timing], counts: Mapping[str, int] | None = None
         for timing in timings
         for name in copies.get(timing.device, [timing.device])
     )
-    singles = {
-        device: plan for device, names in copies.items() if (plan := _plan_for(epochs, names[:1], math.inf))
-    }
-    teams = list(_teams(copies, {timing.device for timing in timings if timing.receive}))
+    teams = list(
+        itertools.islice(_teams(copies, {it.device for it in timings if it.receive}), MOST_TEAMS + 1)
+    )
+    if len(teams) > MOST_TEAMS:
+        raise InputError(f"these devices can be combined in more than {MOST_TEAMS} ways: choose fewer kinds")
+    singles = {device: plan for device, names in copies.items() if (plan := _plan_for(epochs, names[:1]))}
+    plans, floors = list(singles.values()), sorted((_floor(epochs, team), team) for team in teams)
     deadline = time.monotonic() + SOLVER_SECONDS
-    shared = [_plan_for(epochs, team, _share(deadline, len(teams) - done)) for done, team in enumerate(teams)]
-    plans = [*singles.values(), *filter(None, shared)]
+    for floor, team in floors:
+        hopeful = floor < min((plan.seconds for plan in plans), default=math.inf)
+        if hopeful and (plan := _plan_for(epochs, team, (deadline - time.monotonic()) / min(2, len(teams)))):
+            plans.append(plan)
     if not plans:
         raise InputError(f"some segments were not measured on {' or '.join(counts)}")
     return replace(
         min(plans, key=lambda plan: plan.seconds),
         proven=all(plan.proven for plan in plans),
+        floor=min([plan.seconds for plan in plans] + [floor for floor, _ in floors]),
         alone={device: plan.seconds for device, plan in singles.items()},
     )

@@ -8,7 +8,7 @@ from typing import Any
 from ..errors import InputError
 from ..limits import MAX_SECONDS
 from ..params import Params, format_params, params_key
-from ..units import metric_value, rates
+from ..units import format_quantity, metric_value, rates
 from .planner import Timing, best_plan
 
 #: A result in document form whose `device` is the device's name, with `device_kind` beside it.
@@ -17,6 +17,7 @@ Row = dict[str, Any]
 
 SUITE = "graph"
 BENCHMARKS = ("bfs_segment", "sssp_segment")
+_GRAPH_PARAMS = ("graph", "scale", "degree")
 SHAPE_PARAMS = ("blocks", "threads")
 SEGMENT_FACTS = ("start", "end", "avg_deg", "min_deg", "max_deg", "num_edges")
 
@@ -89,8 +90,11 @@ def find_studies(points: Iterable[Point]) -> list[Study]:
         group[point["device"], point["variant"], params_key(params)] = point
     studies = []
     for (example, benchmark, key), group in sorted(groups.items()):
-        params = {name: value for name, (_, value) in key}
-        name = f"{benchmark} {format_params(params)}".rstrip() + (" (example)" if example else "")
+        found = {name: value for name, (_, value) in key}
+        params = {name: found[name] for name in (*_GRAPH_PARAMS, *found) if name in found}
+        name = f"{benchmark.removesuffix('_segment')} {format_params(params)}".rstrip() + (
+            " (example)" if example else ""
+        )
         devices = {point["device"]: point.get("device_kind") for point in group.values()}
         studies.append(
             Study(name, benchmark, params, dict(sorted(devices.items())), _rows(list(group.values())))
@@ -138,7 +142,12 @@ def plan_study(study: Study, counts: Mapping[str, int]) -> dict[str, Any]:
         for row in rows
     ]
     plan = best_plan(timings, counts)
-    notes = [] if plan.proven else ["The solver ran out of time, so a slightly better plan may exist."]
+    floor = format_quantity(plan.floor, "s")
+    notes = (
+        []
+        if plan.proven
+        else [f"The solver ran out of time: a better plan may exist, but none under {floor}."]
+    )
     unmeasured = {
         row["device"] for row in rows if row["send"] is None and study.devices[row["device"]] != "cpu"
     }
