@@ -1,11 +1,11 @@
-"""The graph that a benchmark's params name: generated or read once, and kept for the next benchmark."""
+"""The graph that a benchmark's params name: generated, or read from a file."""
 
 import hashlib
 import importlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from warpboard import Bench, InputError
 
-from .files import READERS, read_arcs
+from .files import READERS, Arcs, read_arcs
 from .generators import GENERATORS
 from .roots import Roots
 from .structure import MAX_ARCS, MAX_VERTICES, Graph
@@ -30,10 +30,10 @@ READING_BYTES_PER_FILE_BYTE = 8
 HASH_DIGITS = 12
 
 
-def timed(make: Callable[[], _Made], bench: Bench) -> tuple[_Made, float]:
+def timed(make: Callable[[], _Made], bench: Bench | None = None) -> tuple[_Made, float]:
     start = time.perf_counter()
     made = make()
-    if bench.gpu:
+    if bench and bench.gpu:
         importlib.import_module("cupy").cuda.Device().synchronize()
     return made, time.perf_counter() - start
 
@@ -50,7 +50,10 @@ class Workload:
         return Roots(self.graph)
 
 
-_latest: dict[object, Workload] = {}
+@lru_cache(maxsize=1)
+def _read_once(path: Path) -> tuple[Arcs, float]:
+    """Parsing is slow, so the next benchmark gets the same arcs. A graph would crowd out later suites."""
+    return timed(lambda: read_arcs(path))
 
 
 def _module_for(bench: Bench, vertices: int, arcs: int) -> Any:
@@ -76,7 +79,7 @@ def _generate(bench: Bench, kind: str, scale: int, degree: int) -> Workload:
 
 def _read(bench: Bench, path: Path) -> Workload:
     bench.require_memory(host=READING_BYTES_PER_FILE_BYTE * path.stat().st_size)
-    arcs, reading = timed(lambda: read_arcs(path), bench)
+    arcs, reading = _read_once(path)
     xp = _module_for(bench, arcs.vertices, len(arcs.sources))
     columns = (
         None if column is None else xp.asarray(column)
@@ -115,18 +118,16 @@ def named_workload(bench: Bench) -> Callable[[], Workload]:
         raise InputError(
             f"graph is {', '.join(GENERATORS)} or a file ending in {', '.join(READERS)}; not {name}"
         )
-    key = tuple(bench.params.get(param) for param in ("graph", "scale", "degree"))
     # Otherwise one case would be measured twice.
     for param in fixed:
         if len(bench.sweep(param, [])) > 1:
             raise InputError(f"the graph {name} has its own {param}, which cannot be swept")
 
+    @cache
     def load() -> Workload:
-        if key not in _latest:
-            _latest.clear()
-            _latest[key] = make()
-        graph = _latest[key].graph
+        workload = make()
+        graph = workload.graph
         bench.info(vertices=graph.vertices, arcs=graph.arcs, directed=not graph.undirected)
-        return _latest[key]
+        return workload
 
     return load
