@@ -4,6 +4,7 @@ Storing a run only queues its entries. A read works off a short queue itself, an
 one while no runs arrive. The unit of work is one layout on one machine.
 """
 
+import importlib
 import logging
 import math
 import threading
@@ -176,7 +177,10 @@ class Analyst:
                     if self._stopped.wait(time.monotonic() - began):
                         return
                     began = time.monotonic()
-                seen = self._newest_run()
+                before, seen = seen, self._newest_run()
+                if seen and seen == before:
+                    # This takes a second, which neither the server's start nor a request should wait for.
+                    importlib.import_module("ruptures")
             except sa.exc.SQLAlchemyError as error:
                 _log.warning("change points are not up to date: %s", error)
 

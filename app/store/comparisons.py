@@ -3,13 +3,15 @@
 import uuid
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
 
 from warpboard.document import Run
-from warpboard.regression.comparison import Past, Repeats, compare
+from warpboard.regression.comparison import compare
+from warpboard.regression.judging import Past, Repeats
 from warpboard.regression.measure import Measure, measure_of, sampling_error
 from warpboard.regression.noise import WINDOW, History
 from warpboard.regression.report import matching
@@ -40,6 +42,8 @@ _CASES = sa.select(*cases.c["id", "suite", "benchmark", "variant", "params"]).wh
     cases.c.id.in_(sa.select(results.c.case_id).where(results.c.run_id == sa.bindparam("run")))
 )
 _CONDITIONS = sa.select(*conditions.c["id", "timer", "cache", "clocks"])
+# A named tuple's own constructor is written in Python, and takes three times as long.
+_measure, _observation = partial(tuple.__new__, Measure), partial(tuple.__new__, Observation)
 _NOTHING = Side({}, (), lambda _: [])
 
 
@@ -74,39 +78,40 @@ class _Reader:
             for entry in self._connection.execute(_ENTRIES, {"run": run.id})
         }
 
+    def _learn_names(self, run_id: int) -> None:
+        self._names |= {
+            case_id: {
+                "suite": suite,
+                "benchmark": benchmark,
+                "variant": variant,
+                "params": params,
+                "case_id": case_id,
+            }
+            for case_id, suite, benchmark, variant, params in self._connection.execute(
+                _CASES, {"run": run_id}
+            ).all()
+        }
+
     def side(self, run: sa.Row[Any]) -> tuple[Side, list[int]]:
         """The run, and the id of each result's conditions."""
         run_id, names, known = run.id, self._names, self._conditions
         places, rows = self._places(run), self._connection.execute(_RESULTS, {"run": run_id}).all()
-        if any(row[1] not in names for row in rows):
-            for case_id, suite, benchmark, variant, params in self._connection.execute(
-                _CASES, {"run": run_id}
-            ).all():
-                names[case_id] = {
-                    "suite": suite,
-                    "benchmark": benchmark,
-                    "variant": variant,
-                    "params": params,
-                    "case_id": case_id,
-                }
-        untimed = blocks.read_places(self._connection, [(run_id, row[0]) for row in rows if row[6] is None])
-        found = []
+        found, untimed = [], []
         for position, case_id, entry_id, conditions_id, status, count, time, low, high, steady in rows:
+            if case_id not in names:
+                self._learn_names(run_id)
             if time is None:
-                message, measure = (
-                    untimed[run_id, position].get("message"),
-                    measure_of(untimed[run_id, position]),
-                )
-            else:
-                message, measure = (
-                    None,
-                    Measure("time", "s", time, steady, sampling_error(low, high, steady, count)),
-                )
+                untimed.append((run_id, position))
+            measure = _measure(("time", "s", time, steady, sampling_error(low, high, steady, count)))
             place, under = places[entry_id], known[conditions_id]
             found.append(
-                Observation(
-                    case_id, names[case_id], place, under, position, STATUSES[status], message, measure
+                _observation(
+                    (case_id, names[case_id], place, under, position, STATUSES[status], None, measure)
                 )
+            )
+        for (_, position), result in blocks.read_places(self._connection, untimed).items():
+            found[position] = found[position]._replace(
+                message=result.get("message"), measure=measure_of(result)
             )
 
         def read(wanted: Sequence[Observation]) -> list[blocks.ResultData]:

@@ -1,14 +1,14 @@
 """The history of cases on each machine, with its change points."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
 
-from warpboard.params import Value, format_value, value_key
+from warpboard.params import Value, format_value, params_key, value_key
 from warpboard.regression.changes import DEPTH, describe_change, find_changes
 from warpboard.regression.measure import Measure, direction, measure_of
 from warpboard.regression.thresholds import chosen_percent, smallest_change
@@ -16,7 +16,7 @@ from warpboard.regression.thresholds import chosen_percent, smallest_change
 from .. import clock
 from ..tables.history import acknowledgements
 from ..tables.runs import STATUSES, cases, results, run_devices, runs
-from . import blocks
+from . import blocks, past
 from .branches import PLACE, Branch, find_branch
 from .causes import Spot, explain
 from .comparisons import read_conditions
@@ -27,6 +27,7 @@ from .thresholds import read_thresholds
 
 # A page ends with the case that takes it past this many points.
 POINTS_PER_PAGE = 3000
+_DETACHED = runs.c.branch.is_(None) & runs.c.provisional
 _ACKNOWLEDGED = sa.select(acknowledgements.c.entry_id).where(
     acknowledgements.c.case_id == sa.bindparam("case")
 )
@@ -53,22 +54,24 @@ class _Point(NamedTuple):
 
 @lru_cache(maxsize=64)
 def _points_query(branch: Branch, device_ids: tuple[int, ...] | None) -> sa.Select[Any]:
-    detached = runs.c.branch.is_(None) & runs.c.provisional
     # The sum keeps the planner from starting at the device, which has far more rows than a case.
     on_devices = (
         []
         if device_ids is None
         else [sa.or_(sa.false(), *(run_devices.c.device_id + 0 == each for each in device_ids))]
     )
+    # The case's index alone decides which rows are wanted, so that the others' pages are never read.
+    indexed = results.alias()
     return (
         sa.select(
             *run_devices.c["device_id", "machine"], *results.c["conditions_id", "run_device_id", "run_id"]
         )
         .add_columns(*results.c["position", "status", "time", "time_low", "time_high", "time_trimmed"])
         .add_columns(*runs.c["public_id", "at", "commit", "committed_at", "provisional"])
-        .join_from(results, run_devices, run_devices.c.id == results.c.run_device_id)
-        .join(runs, runs.c.id == results.c.run_id)
-        .where(results.c.case_id == sa.bindparam("case"), branch.condition() | detached, *on_devices)
+        .join_from(indexed, run_devices, run_devices.c.id == indexed.c.run_device_id)
+        .join(runs, runs.c.id == run_devices.c.run_id)
+        .join(results, (results.c.run_id == runs.c.id + 0) & (results.c.position == indexed.c.position))
+        .where(indexed.c.case_id == sa.bindparam("case"), branch.condition() | _DETACHED, *on_devices)
         .order_by(PLACE, runs.c.at, results.c.run_device_id)
     )
 
@@ -147,6 +150,18 @@ def _shown(point: _Point, timed: bool) -> dict[str, Any]:
     }
 
 
+def _in_order(found: Iterable[sa.Row[Any]], after: sa.Row[Any] | None) -> Iterator[sa.Row[Any]]:
+    """By name and then params, which are only sorted for the families that a page reaches."""
+    families = defaultdict(list)
+    for case in found:
+        families[case.suite, case.benchmark, case.variant].append(case)
+    start = ((after.suite, after.benchmark, after.variant), params_key(after.params)) if after else None
+    for name in sorted(families):
+        if not start or name >= start[0]:
+            by_params = {params_key(case.params): case for case in families[name]}
+            yield from (by_params[key] for key in sorted(by_params) if not start or (name, key) > start)
+
+
 def find_histories(
     connection: sa.Connection,
     selection: Selection,
@@ -156,16 +171,17 @@ def find_histories(
     provisional: bool = False,
 ) -> dict[str, Any]:
     """The series of up to `limit` cases, each with its newest `depth` points, oldest first."""
+    branch, devices = find_branch(connection, selection.branch), selection.find_devices(connection)
+    found = selection.find_cases(connection)
+    if len(found) > 1 and (selection.devices or not branch.default):
+        present = past.cases_among(
+            connection, run_devices.c.device_id.in_(devices), branch.condition() | _DETACHED
+        )
+        found = {case_id: case for case_id, case in found.items() if case_id in present}
     (after,) = read_cursor(cursor, 1) if cursor else (0,)
-    waiting = [case for case_id, case in selection.find_cases(connection).items() if case_id > after]
-    devices, thresholds, known = (
-        selection.find_devices(connection),
-        read_thresholds(connection),
-        read_conditions(connection),
-    )
-    query = _points_query(
-        find_branch(connection, selection.branch), tuple(devices) if selection.devices else None
-    )
+    waiting = _in_order(found.values(), found.get(after))
+    thresholds, known = read_thresholds(connection), read_conditions(connection)
+    query = _points_query(branch, tuple(devices) if selection.devices else None)
     items: list[dict[str, Any]] = []
     points_read = cases_shown = 0
     for case in waiting:

@@ -56,6 +56,13 @@ def on_machine(device_id: int, machine: str | None) -> sa.ColumnElement[bool]:
     return (run_devices.c.device_id == device_id) & (run_devices.c.machine == machine)
 
 
+def cases_among(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> set[int]:
+    """The cases of the entries that `where` admits."""
+    used = sa.select(vectors.c.layout_id).join_from(vectors, run_devices).join(runs).where(*where)
+    found = connection.scalars(sa.select(layouts.c.series).where(layouts.c.id.in_(used)))
+    return set(np.unique(np.frombuffer(b"".join(found), KEY) >> CASE_SHIFT).tolist())
+
+
 def _overlaps(connection: sa.Connection, keys: Ints) -> dict[int, tuple[Ints, Ints]]:
     """For each layout that shares a case with `keys`: the rows that it has, and where it has them."""
     cases, found = keys >> CASE_SHIFT, {}

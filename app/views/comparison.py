@@ -36,22 +36,34 @@ def _result_path(comparison: Data, case: Data) -> str:
     return f"/runs/{comparison['new']['id']}/results/{case['position']}"
 
 
-def cases_table(comparison: Data) -> Table:
-    def row(case: Data) -> Row:
-        low, high = case["interval"] or (None, None)
-        return {
-            "case": case_label(case),
-            "href": _result_path(comparison, case),
-            "device": case["device"],
-            "base": figure(case["base"], case["unit"]),
-            "new": figure(case["new"], case["unit"]),
-            "ratio": case["ratio"],
-            "low": low,
-            "high": high,
-            "verdict": case["verdict"] if case["status"] == "ok" else case["status"],
-            "reason": full_reason(case) if "flags" in case else case["reason"],
-        }
+class _CaseRow(Row):
+    """Works a cell out when it is asked for, since a page shows 50 of thousands of rows."""
 
+    def __init__(self, comparison: Data, case: Data) -> None:
+        self._comparison, self._case = comparison, case
+
+    def __missing__(self, key: str) -> Any:
+        case = self._case
+        match key:
+            case "case":
+                return case_label(case)
+            case "href":
+                return _result_path(self._comparison, case)
+            case "base" | "new":
+                return figure(case[key], case["unit"])
+            case "low" | "high":
+                return case["interval"] and case["interval"][key == "high"]
+            case "verdict" if case["status"] != "ok":
+                return case["status"]
+            case "reason":
+                return full_reason(case)
+        return case.get(key)
+
+    def get(self, key: str, _: Any = None, /) -> Any:
+        return self[key]
+
+
+def cases_table(comparison: Data) -> Table:
     columns = [
         Column("case", "Case", "prose", link="href"),
         Column("device", "Device", shown=_several_devices(comparison)),
@@ -63,7 +75,9 @@ def cases_table(comparison: Data) -> Table:
         ChangeColumn("high", "At most", "ratio"),
         Column("reason", "Reason", "prose"),
     ]
-    return Table("cases", "Cases", columns, list(map(row, comparison["cases"])), "Worst first")
+    return Table(
+        "cases", "Cases", columns, [_CaseRow(comparison, case) for case in comparison["cases"]], "Worst first"
+    )
 
 
 def other_tables(comparison: Data) -> dict[str, Table]:
@@ -95,8 +109,7 @@ def other_tables(comparison: Data) -> dict[str, Table]:
 
 
 def changes_chart(comparison: Data) -> Chart | None:
-    judged = [case for case in comparison["cases"] if case["judged"]]
-    shown = [case for case in judged if case["verdict"] != "same"][:CHARTED]
+    shown = [case for case in comparison["cases"] if case["verdict"] != "same" and case["judged"]][:CHARTED]
     if not shown:
         return None
     traces = []

@@ -1,13 +1,14 @@
-"""`warpboard compare`."""
+"""`warpboard compare` and `warpboard threshold`."""
 
 import sys
 from enum import Enum
 from typing import Annotated
+from urllib.parse import quote
 
 from typer import Argument, Exit, Option, Typer
 
 from .. import options
-from ..regression.thresholds import parse_thresholds
+from ..regression.thresholds import DEFAULT_PERCENT, parse_thresholds
 
 commands = Typer()
 
@@ -80,3 +81,21 @@ def compare(
     else:
         print_comparison(comparison, sys.stdout)
     raise Exit(int(fail_on_regression and not comparison["passed"]))
+
+
+@commands.command()
+def threshold(
+    assignments: Annotated[list[str] | None, Argument(metavar="[BENCHMARK=N%]...")] = None,
+    remove: Annotated[list[str] | None, Option(metavar="BENCHMARK", help="May be repeated.")] = None,
+    server: options.Server = None,
+) -> None:
+    """Set the smallest change that counts on the server, and list what is set."""
+    from ..client import Client
+
+    chosen, client = parse_thresholds(assignments or ()), Client(server)
+    for name in remove or ():
+        client.request("DELETE", f"/thresholds/{quote(name, safe='')}")
+    for name, percent in chosen.items():
+        client.request("PUT", f"/thresholds/{quote(name, safe='')}", json={"percent": percent})
+    listed = [f"{item['name']}={item['percent']:g}%" for item in client.get("/thresholds")["items"]]
+    print("\n".join(listed) or f"None is set; the default is {DEFAULT_PERCENT:g}%.")

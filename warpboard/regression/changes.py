@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..summary import median
+from .measure import time_ratio
 from .noise import Floats, neighbour_noise, split_gains, without_spikes
 
 SHORTEST_LEVEL = 2
 SHORTEST_SERIES = 5
-CHANCE_OF_A_STREAK = 0.05
+CHANCE_OF_A_STREAK, LONGEST_STREAK = 0.1, 12
 DEPTH = 500
 
 
@@ -43,10 +44,14 @@ def _restless(scaled: Floats) -> NDArray[np.bool_]:
 
 def _shortest_level(spikes: int, length: int) -> int:
     """Where outliers are common, some come in a row by chance, and a level must outlast those."""
-    if not spikes:
-        return SHORTEST_LEVEL
-    needed = math.ceil(math.log(CHANCE_OF_A_STREAK / length) / math.log(spikes / length))
-    return max(min(needed, length // 4), SHORTEST_LEVEL)
+    runs, share = SHORTEST_LEVEL, spikes / length
+    # A running median lets through any window of which most are outliers, whether they touch or not.
+    while (
+        runs < min(length // 4, LONGEST_STREAK)
+        and length * math.comb(2 * runs - 2, runs - 1) * share**runs > CHANCE_OF_A_STREAK
+    ):
+        runs += 1
+    return runs
 
 
 def _search(scaled: Floats, shortest: int) -> list[int]:
@@ -115,7 +120,6 @@ def find_changes(
 
 
 def describe_change(before: float, after: float, direction: int) -> dict[str, object]:
-    """As in a comparison, the ratio is one of time, so a rate's is inverted."""
-    ratio = before / after if direction < 0 else after / before
+    ratio = time_ratio(before, after, direction)
     verdict = "unsure" if not direction else "slower" if ratio > 1 else "faster"
     return {"before": before, "after": after, "ratio": ratio, "verdict": verdict}

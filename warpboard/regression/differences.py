@@ -1,12 +1,14 @@
 """What else differs between two runs or two results."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from .sides import Place
 
 Difference = dict[str, Any]
-_TELLING = ("clock", "throttl", "power_mode")
+# Not the least clock, which a single reading decides.
+_TELLING = re.compile("^(?!min_).*(clock|throttl|power_mode)")
 # Sampled clocks wander by a step or two.
 _CLOCK_TOLERANCE = 0.02
 
@@ -36,13 +38,14 @@ def between_places(pairs: Iterable[tuple[Place, Place]]) -> list[Difference]:
 
 def _state(result: Mapping[str, Any]) -> dict[str, Any]:
     facts = dict.fromkeys(result.get("flags") or (), True) | (result.get("telemetry") or {})
-    return {name: value for name, value in facts.items() if any(word in name for word in _TELLING)}
+    return {name: value for name, value in facts.items() if _TELLING.search(name)}
 
 
 def _alike(base: object, new: object) -> bool:
     if isinstance(base, int | float) and isinstance(new, int | float):
         return abs(base - new) <= _CLOCK_TOLERANCE * abs(base)
-    return not base and not new
+    # A clock that only one side could read has not changed; a flag or a reason that only one has is news.
+    return type(new if base is None else base) in (int, float) or not (base or new)
 
 
 def between_results(base: Mapping[str, Any], new: Mapping[str, Any]) -> list[Difference]:

@@ -9,7 +9,8 @@ import numpy as np
 
 from ..devices import Model, model_of
 from ..document import Device, Result, Run
-from .comparison import Past, compare
+from .comparison import compare
+from .judging import Past
 from .measure import measure_of
 from .noise import WINDOW, History
 from .sides import Observation, Place, Side, pair

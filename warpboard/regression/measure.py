@@ -1,7 +1,9 @@
 """The one figure by which a result is compared."""
 
 import math
+import sys
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..summary import summarise
@@ -41,6 +43,12 @@ def measure_of(result: Mapping[str, Any]) -> Measure:
     return Measure(name, "s", median, steady, sampling_error(low, high, steady, len(samples)))
 
 
+@lru_cache(maxsize=256)
 def direction(unit: str) -> int:
     """1 where more is slower, -1 where more is faster, and 0 where that is not known."""
     return 1 if unit == "s" else -1 if unit.endswith("/s") or unit in RATE_UNITS.values() else 0
+
+
+def time_ratio(before: float, after: float, direction: int) -> float:
+    """A ratio is one of time, so a rate's is inverted."""
+    return min(before / after if direction < 0 else after / before, sys.float_info.max)

@@ -1,0 +1,102 @@
+import json
+import sys
+
+import pytest
+
+from tests.regression.histories import Recorder, changed
+from tests.support import make_result, make_run, warpboard
+from warpboard.document import parse_run
+from warpboard.gate import gate
+
+
+def written(path, *runs):
+    path.write_text("".join(f"{json.dumps(run)}\n" for run in runs))
+    return path
+
+
+def test_files_need_no_server_and_the_exit_code_is_the_gate(tmp_path):
+    base = written(tmp_path / "base.json", make_run(make_result(time=1.0)))
+    slow = written(tmp_path / "slow.json", make_run(make_result(time=2.0)))
+    other = written(tmp_path / "other.json", make_run(make_result("other")))
+    shown = warpboard("compare", base, slow)
+    assert (shown.returncode, shown.stdout.splitlines()[1]) == (0, "Failed: 1 slower")
+    codes = [
+        warpboard("compare", base, new, "--fail-on-regression").returncode for new in (base, slow, other)
+    ]
+    assert codes == [0, 1, 1]
+    mistyped = warpboard("compare", base, "slwo.json")
+    assert (mistyped.returncode, "no file is named slwo.json" in mistyped.stderr) == (2, True)
+
+
+def test_files_runs_and_branches_mix(tmp_path, server):
+    lab = Recorder(server.api)
+    *_, last = lab.record(8)
+    slow = lab.make({2: 1.5}, branch="topic")
+    lab.post(slow)
+    several = written(tmp_path / "new.jsonl", lab.make(), lab.make({2: 1.5}))
+    one = written(tmp_path / "base.json", lab.make())
+    for sides in (("branch:main", slow["id"]), (last, several), (one, "branch:topic")):
+        assert changed(json.loads(warpboard("compare", *sides, "--format", "json").stdout)) == {2: "slower"}
+    assert len(server.api.get("/runs").json()["items"]) == 9
+
+
+def test_thresholds_are_set_listed_and_removed(server):
+    assert warpboard("threshold", "gemm/a?b=2.5%", "5%").stdout.split() == ["*=5%", "gemm/a?b=2.5%"]
+    assert warpboard("threshold", "--remove", "gemm/a?b").stdout.split() == ["*=5%"]
+
+
+@pytest.mark.parametrize(
+    ("first", "again", "status", "code"),
+    [(1.3, 1, "ok", 0), (1.012, 1.05, "ok", 1), (1.012, 1, "wrong", 1)],
+    ids=["a fluke", "unsure, then slower", "wrong the second time"],
+)
+def test_the_gate_decides_after_measuring_doubtful_cases_again(server, tmp_path, first, again, status, code):
+    lab, asked = Recorder(server.api), []
+    for factor in (0.994, 1.006) * 5:
+        lab.post(make_run(make_result("doubtful", factor), make_result("steady", 1.0)))
+
+    def measure_again(results):
+        asked.append([result.benchmark for result in results])
+        return parse_run(json.dumps(make_run(make_result("doubtful", float(again), status=status)))).results
+
+    run = parse_run(json.dumps(make_run(make_result("doubtful", first * 1.005), make_result("steady", 1.0))))
+    assert gate(run, "branch:main", measure_again, report=tmp_path / "report.md") == code
+    assert asked == [["doubtful"]] * 2
+    assert (tmp_path / "report.md").read_text().startswith("### Failed" if code else "### No regression")
+
+
+SUITE = """
+import os, time
+from warpboard import Suite
+
+suite = Suite("naps")
+
+@suite.benchmark(params={"n": [1]})
+def nap(bench, n):
+    with open("processes", "a") as log:
+        print(os.getpid(), file=log)
+    bench.variant("sleep", lambda: time.sleep(float(os.environ["NAP"])), on="cpu")
+"""
+PROGRAM = """
+import os
+print(os.getpid(), file=open("processes", "a"))
+print(f"name,time (s)\\nnap,{os.environ['NAP']}")
+"""
+
+
+@pytest.mark.parametrize(
+    ("command", "source", "rest"),
+    [("run", SUITE, ["naps.py", "--iterations", 5]), ("exec", PROGRAM, ["--", sys.executable, "naps.py"])],
+    ids=["run", "exec"],
+)
+def test_against_measures_again_in_fresh_processes(server, tmp_path, monkeypatch, command, source, rest):
+    (tmp_path / "naps.py").write_text(source)
+    monkeypatch.setenv("NAP", "0.002")
+    assert warpboard(command, "--branch", "main", *rest, cwd=tmp_path).returncode == 0
+    monkeypatch.setenv("NAP", "0.1")
+    gated = ("--branch", "topic", "--against", "branch:main", "--report", "report.md")
+    done = warpboard(command, *gated, *rest, cwd=tmp_path)
+    assert (done.returncode, "Failed: 1 slower" in done.stderr) == (1, True), done.stderr
+    assert "median of 3 processes" in (tmp_path / "report.md").read_text()
+    assert len(set((tmp_path / "processes").read_text().split())) == 4
+    assert len(server.api.get("/runs").json()["items"]) == 2

@@ -1,0 +1,166 @@
+"""Turns results and their history into evidence, and each verdict into a case with its reason."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .measure import direction
+from .noise import LEAST_NOISE, Floats, History, learn
+from .sides import Observation
+from .thresholds import DEFAULT_PERCENT, Thresholds, chosen_percent
+from .verdicts import FASTER, FLOOR_PERCENT, LEAST_FREEDOM, SAME, SLOWER, UNSURE, VERDICTS, Evidence, judge
+
+# What two cards of one model are assumed to differ by, as a standard deviation.
+BETWEEN_MACHINES = 0.015
+# Keeps the exponential finite whatever the figures are.
+_LARGEST_LOG = 700.0
+# So many that Student's distribution is the normal one.
+_AMPLE_FREEDOM = 1e6
+_PLACE_OF_VERDICT = np.argsort([SLOWER, UNSURE, FASTER, SAME])
+Case = dict[str, Any]
+Repeats = Mapping[int, Sequence[float]]
+
+
+class Past(NamedTuple):
+    """A row for each new observation."""
+
+    history: History
+    #: True where the history is that of other machines with the same device.
+    borrowed: NDArray[np.bool_]
+
+
+def _figures(observations: Sequence[Observation]) -> Floats:
+    """The values, the steady figures and their errors."""
+    return np.array(list(zip(*[each.measure for each in observations], strict=True))[2:], float)
+
+
+def _median_variance(count: Floats) -> Floats:
+    """Of `count` normal values, as a share of one's."""
+    return np.where(count <= 2, 1 / count, np.pi / (2 * count + 1))
+
+
+def _chosen_percents(news: Sequence[Observation], thresholds: Thresholds) -> Floats:
+    """NaN where no threshold was set."""
+    if not thresholds:
+        return np.full(len(news), np.nan)
+    names = [(ours.names["suite"], ours.names["benchmark"]) for ours in news]
+    chosen = {name: chosen_percent(thresholds, *name) for name in set(names)}
+    return np.array([chosen[name] for name in names], float)
+
+
+@lru_cache(maxsize=4096)
+def _reason(
+    verdict: int, limit: float, small: bool, noise: float, runs: int, borrowed: bool, times: int
+) -> str:
+    """`limit` is the threshold of a `small` change, else the floor. `noise` is negative if not learned."""
+    if noise < 0:
+        basis = f"the {limit:g}% floor and the samples' noise, with {'too little' if runs else 'no'} history"
+    else:
+        basis = f"the {noise:.2f}% noise of {runs} runs"
+    if borrowed and runs:
+        basis += ", borrowed from other machines" + ("" if noise < 0 else " and widened")
+    reason = {SAME: f"within {basis}", UNSURE: f"not clear of {basis}"}.get(verdict, f"beyond {basis}")
+    reason = f"under the {limit:g}% threshold" if small else reason
+    return f"{reason}; median of {times} processes" if times > 1 else reason
+
+
+def judge_cases(
+    rows: Sequence[int],
+    observations: Sequence[Observation],
+    olds: Sequence[Observation],
+    past: Past,
+    thresholds: Thresholds,
+    repeats: Repeats,
+) -> tuple[list[int], list[Case]]:
+    """Judge these rows against `olds` or, without any, their levels. Returns rows and cases, worst first."""
+    if not rows:
+        return [], []
+    news, chosen_rows = [observations[row] for row in rows], np.array(rows)
+    level, noise, runs, freedom = (column[chosen_rows] for column in learn(past.history))
+    borrowed, counts = past.borrowed[chosen_rows], past.history.counts[chosen_rows]
+    value, steady, own_error = _figures(news)
+    times = np.ones(len(news), int)
+    for index, ours in enumerate(news if repeats else ()):
+        if again := repeats.get(ours.position):
+            value[index] = steady[index] = np.median([steady[index], *again])
+            times[index] += len(again)
+    if olds:
+        base, base_steady, base_error = _figures(olds)
+        places = [(old.place, ours.place) for old, ours in zip(olds, news, strict=True)]
+        freedom = freedom * [old.model == ours.model for old, ours in places]
+        borrowed = borrowed | [old.machine != ours.machine for old, ours in places]
+        base_variance = np.maximum(noise, base_error) ** 2
+    else:
+        value, base, base_steady = steady, np.exp(level), np.exp(level)
+        base_variance = np.where(freedom >= LEAST_FREEDOM, noise, np.maximum(noise, own_error)) ** 2 / runs
+    learned = freedom >= LEAST_FREEDOM
+    # A run whose own samples scatter more than the history does was disturbed.
+    variance = np.maximum(np.maximum(noise, own_error), LEAST_NOISE) ** 2 * _median_variance(times * 1.0)
+    variance += base_variance + (borrowed & learned) * BETWEEN_MACHINES**2
+
+    chosen = _chosen_percents(news, thresholds)
+    threshold, floor = (
+        np.where(np.isnan(chosen), usual, chosen) for usual in (DEFAULT_PERCENT, FLOOR_PERCENT)
+    )
+    directions = np.array([direction(ours.measure.unit) for ours in news])
+    directed, sign = directions != 0, np.where(directions, directions, 1)
+    evidence = Evidence(
+        change=sign * (np.log(steady) - np.log(base_steady)),
+        error=np.sqrt(variance),
+        freedom=np.where(learned, freedom, _AMPLE_FREEDOM),
+        floor=np.where(learned, 0, np.log1p(floor / 100)),
+        threshold=np.log1p(threshold / 100),
+        shown=sign * (np.log(value) - np.log(base)),
+    )
+    verdicts, *interval = judge(evidence)
+    verdicts[~directed & (verdicts != SAME)] = UNSURE
+    small = (verdicts == SAME) & (np.abs(evidence.shown) <= evidence.threshold)
+    told_noise = np.where(learned & ~small, np.round(100 * noise, 2), -1)
+    grounds = (verdicts, np.where(small, threshold, floor), small, told_noise, counts, borrowed, times)
+    ratio, low, high = np.exp(np.clip([evidence.shown, *interval], -_LARGEST_LOG, _LARGEST_LOG))
+    order = np.lexsort((np.where(verdicts == FASTER, ratio, -ratio), _PLACE_OF_VERDICT[verdicts]))
+    reasons = map(_reason, *(column[order].tolist() for column in grounds))
+    columns = (
+        verdicts,
+        base,
+        value,
+        ratio,
+        low,
+        high,
+        directed,
+        np.where(learned, noise, None),
+        counts,
+        borrowed,
+    )
+    cases = []
+    for index, reason, verdict, old, new, change, least, most, judged, sigma, count, lent in zip(
+        order.tolist(), reasons, *(column[order].tolist() for column in columns), strict=True
+    ):
+        _, names, place, _, position, _, _, (metric, unit, _, _, _) = news[index]
+        if not judged and verdict != SAME:
+            reason = f"{unit!r} is neither better nor worse when it grows"
+        cases.append(
+            {
+                **names,
+                "device": place.name,
+                "device_id": place.device_id,
+                "status": "ok",
+                "position": position,
+                "metric": metric,
+                "unit": unit,
+                "base": old,
+                "new": new,
+                "ratio": change,
+                "interval": (least, most),
+                "verdict": VERDICTS[verdict],
+                "reason": reason,
+                "judged": judged,
+                "noise": sigma,
+                "history": count,
+                "borrowed": lent,
+            }
+        )
+    return chosen_rows[order].tolist(), cases
