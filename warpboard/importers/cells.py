@@ -70,5 +70,5 @@ def records(lines: list[str], delimiter: str) -> Iterator[Record]:
         else:
             cells = line.split(delimiter)
         cells = list(map(str.strip, cells))
-        yield index + 1, cells if any(cells) else []
+        yield index + 1, cells if cells == RULE or "".join(cells).strip("-") else []
         index += taken

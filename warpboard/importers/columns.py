@@ -20,7 +20,9 @@ _ONE_OF = {
 }
 _ANY_OF = {
     "status": re.compile(r"status|disposition|check|correct|verified"),
-    "info": re.compile(r"timestamp|date|datetime|notes?|comments?|x_label|\w+_version|commit"),
+    "info": re.compile(
+        r"timestamp|date|datetime|notes?|comments?|remarks?|description|x_label|\w+_version|commit"
+    ),
     "ignore": re.compile(r"run|rep|repetition|trial|iteration|unnamed_\d+"),
 }
 _ROLES = ("param", "value", *_ONE_OF, *_ANY_OF)

@@ -1,14 +1,13 @@
 """Finds the tables in a text, among titles and log lines."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 
 from ..errors import InputError
 from .cells import GAP, PIPE, RULE, SPACE, Record, records
-from .headers import NO_VALUE, read_header
-from .quantities import Numbers, known_unit, split_quantity
+from .headers import NO_VALUE, is_units_row, read_header
+from .quantities import Numbers, split_quantity
 from .upload import Upload
 
 _DELIMITERS = ("\t", PIPE, ";", ",", GAP, SPACE)
@@ -55,29 +54,13 @@ def _numeric_cells(cells: list[str]) -> int:
     return sum(map(bool, map(split_quantity, cells)))
 
 
-def _trimmed(cells: list[str]) -> list[str]:
+def trimmed(cells: list[str]) -> list[str]:
     return cells[: max(index for index, cell in enumerate(cells) if cell) + 1]
 
 
 def _telling(header: list[str]) -> int:
     """How many cells read as headings of values."""
     return sum(read_header(cell).measures for cell in header if cell.lower() not in NO_VALUE)
-
-
-def grids_under(upload: Upload, header: re.Pattern[str]) -> list[Grid]:
-    """The tables of a tool whose header line is known. The pattern's first group is the delimiter."""
-    found = header.search(upload.text)
-    delimiter = found[1] if found else ","
-    grids: list[Grid] = []
-    end = 0
-    for line, cells in records(upload.lines, delimiter):
-        if header.search(upload.lines[line - 1]):
-            grids.append(Grid(line, _trimmed(cells), delimiter, upload.lines[end : line - 1]))
-        elif grids and cells and cells != RULE:
-            grids[-1].rows.append((line, cells))
-        if grids and len(cells) >= len(grids[-1].header) / 2:
-            end = line
-    return grids
 
 
 class _Finder:
@@ -93,7 +76,7 @@ class _Finder:
         current = self.grids[-1].header if self.grids else []
         choices = []
         for line, cells in self._waiting:
-            header = _trimmed(cells)
+            header = trimmed(cells)
             # pandas prints no heading over its index.
             indexed = self._delimiter in (GAP, SPACE) and self._lines[line - 1].startswith(" ")
             if indexed and len(header) == len(row) - 1 and row[0].isdigit():
@@ -104,8 +87,8 @@ class _Finder:
             # Within a table, a line without numbers is more likely a failed row or a log line.
             failed = any(cell.lower() in NO_VALUE for cell in header if cell)
             if len(header) != len(current) or header == current or (telling and not failed):
-                units = all(known_unit(cell.strip("()[]")) for cell in header if cell)
-                choices.append(((not units, header == current, telling, not failed, line), (line, header)))
+                merit = (not is_units_row(header), header == current, telling, not failed, line)
+                choices.append((merit, (line, header)))
         return max(choices)[1] if choices else None
 
     def _start(self, line: int, header: list[str]) -> None:
@@ -124,7 +107,7 @@ class _Finder:
             if cells and cells != RULE:
                 underlined = following is not None and following[1] == RULE
                 if after_gap and underlined and self._delimiter == PIPE and len(cells) > 1:
-                    self._start(line, _trimmed(cells))
+                    self._start(line, trimmed(cells))
                 elif len(cells) < 2 or not any(map(split_quantity, reversed(cells))):
                     self._waiting.append((line, cells))
                 else:

@@ -1,6 +1,7 @@
 """What a column's heading says: `Triton median (ms)` is a label, a statistic and a unit."""
 
 import re
+import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -46,6 +47,11 @@ def slug(text: str) -> str:
     return re.sub(r"\W+", "_", text.lower()).strip("_") or "value"
 
 
+def is_units_row(cells: list[str]) -> bool:
+    filled = [text for cell in cells if (text := cell.strip("()[]-"))]
+    return bool(filled) and all(map(known_unit, filled))
+
+
 def _rank(word: str, previous: str) -> int | None:
     percentile = re.fullmatch(r"p\d\d+", word) or (previous == "value" and word.isdigit())
     return (0 if word.endswith("50") else 4) if percentile else _RANKS.get(word)
@@ -76,8 +82,9 @@ def _take_unit(text: str) -> tuple[list[str], Unit | None]:
 
 @lru_cache(maxsize=4096)
 def read_header(text: str) -> Header:
-    words, unit = _take_unit(text[:200])
-    aside = None if unit else _BRACKETS.search(text[:200])
+    text = unicodedata.normalize("NFKC", text[:200])
+    words, unit = _take_unit(text)
+    aside = None if unit else _BRACKETS.search(text)
     lower = [word.lower() for word in words if not (aside and word in aside[0])]
     ranks = [_rank(word, previous) for previous, word in zip(["", *lower], lower, strict=False)]
     label = [

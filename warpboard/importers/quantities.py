@@ -114,7 +114,8 @@ class Numbers:
     def parse(self, digits: str) -> float | None:
         if self.mark == "." and digits.replace(".", "", 1).isdecimal():
             return float(digits)
-        return _read(digits, self.mark)
+        # A spreadsheet that cannot read `1.5e+09` leaves it as it was.
+        return _read(digits, "." if re.fullmatch(r"\d\.\d+e[-+]\d+", digits) else self.mark)
 
     def read(self, cell: str, line: int, column: str) -> float:
         """NaN for a cell that says it has no value."""

@@ -15,7 +15,11 @@ from ..errors import InputError
 from ..limits import MAX_BODY_BYTES
 from .json_text import find_documents
 
-_COLOUR_CODES = re.compile(r"\x1b(\[[0-9;?]*[A-Za-z]|\(B)")
+_CLEANING = (
+    ("\r", re.compile(r"\r+\n?"), "\n"),
+    ("\x1b", re.compile(r"\x1b(\[[0-9;?]*[A-Za-z]|\(B)"), ""),
+    ("```", re.compile(r"^```\w*$", re.MULTILINE), ""),
+)
 _LINES_NAMED = 5
 
 
@@ -51,7 +55,7 @@ class Upload:
 
     @cached_property
     def text(self) -> str:
-        """Without colour codes, and with one kind of space and line end."""
+        """Without colour codes and code fences, and with one kind of space and line end."""
         data = self.data
         try:
             if data.startswith(b"\x1f\x8b"):
@@ -62,7 +66,8 @@ class Upload:
         except UnicodeDecodeError as error:
             line = data.count(b"\n", 0, error.start) + 1
             raise InputError(f"line {line} is not UTF-8 or UTF-16 text: save the file as UTF-8") from None
-        text = _COLOUR_CODES.sub("", re.sub(r"\r+\n?", "\n", text))
+        for mark, pattern, plain in _CLEANING:
+            text = pattern.sub(plain, text) if mark in text else text
         return text.replace("\xa0", " ").replace("\u202f", " ").replace("\ufeff", "")
 
     @cached_property

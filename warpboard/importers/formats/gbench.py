@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from math import isfinite, nan
+from typing import cast
 
 from ...document import Status
 from ..names import split_name
@@ -74,6 +76,8 @@ def _rows(records: list[Record], upload: Upload) -> Iterator[Row]:
         row = Row(record.name, benchmark, variant, params, record.metrics, line=record.line)
         if record.status != "ok":
             row.status, row.message, row.metrics = record.status, record.message, {}
+        elif not isfinite(cast(float, record.metrics.get("time", ("s", nan))[1])):
+            row.status, row.message, row.metrics = "failed", "the time is not a number", {}
         if record.aggregate:
             settings["statistic"] = record.aggregate
         if settings:

@@ -6,19 +6,22 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ...errors import InputError
-from ..grids import Grid, grids_under
+from ..grids import Grid
+from ..layout import Layout
 from ..options import ImportOptions
 from ..quantities import known_unit
 from ..report import Report, Row, device
 from ..upload import Upload
 
-_HEADER = re.compile(r'Process Name"?([,;\t]) ?"?Host Name')
 _DURATIONS = ("Duration", "gpu__time_duration.sum", "gpu__time_duration.avg")
 _SM_COUNTS = ("# SMs", "device__attribute_multiprocessor_count")
 _LAUNCH = ("ID", "Process ID", "Kernel Name", "Grid Size", "Block Size", "Device")
 # Values are whole or have two decimals, so three digits after a mark are thousands in any locale.
 _NUMBER = re.compile(
     r"(-?\d{1,3}(?:[,.' ]\d{3})+|-?\d+)(?:[.,](\d{1,2}|\d{4,}))?([eE][-+]?\d+)?(?: \(\d+\))?"
+)
+_LAYOUT = Layout(
+    ("Process Name", "Host Name"), (*_LAUNCH, "Section Name", "Metric Name", "Metric Unit", "Metric Value")
 )
 
 
@@ -34,7 +37,7 @@ Launches = dict[tuple[str, ...], list[_Reading]]
 
 
 def recognises(upload: Upload) -> bool:
-    return bool(_HEADER.search(upload.text))
+    return bool(_LAYOUT.delimiter(upload))
 
 
 @lru_cache(maxsize=256)
@@ -89,6 +92,11 @@ def _without_signature(kernel: str) -> str:
     return kernel
 
 
+def _model(card: str) -> str | None:
+    """`Device` is an ordinal, or in some versions `NAME (ordinal)`."""
+    return re.sub(r" \(\d+\)$", "", card) if card[:1].isalpha() else None
+
+
 def _row(kernel: str, shape: dict[str, str], readings: list[_Reading]) -> Row:
     row = Row(
         kernel, _without_signature(kernel), line=readings[0].line, extra={"conditions": {"timer": "ncu"}}
@@ -108,7 +116,7 @@ def _row(kernel: str, shape: dict[str, str], readings: list[_Reading]) -> Row:
 
 
 def read(upload: Upload, options: ImportOptions) -> Iterator[Report]:
-    for grid in grids_under(upload, _HEADER):
+    for grid in _LAYOUT.grids(upload):
         report, labels = Report(), dict[str, str]()
         for (_, _, kernel, grid_size, block_size, card), readings in _launches(grid, upload).items():
             if not readings:
@@ -117,7 +125,7 @@ def read(upload: Upload, options: ImportOptions) -> Iterator[Report]:
             row.device = labels.setdefault(card, f"gpu{len(labels)}")
             if row.device not in report.devices:
                 stated = {reading.name: reading.value for reading in readings}
-                name = stated.get("device__attribute_display_name") or re.sub(r"^\d+$| \(\d+\)$", "", card)
+                name = stated.get("device__attribute_display_name") or _model(card)
                 sm_count = next((_number(stated[key]) for key in _SM_COUNTS if key in stated), None)
                 report.devices[row.device] = device(name, sm_count=sm_count and round(min(sm_count, 1e9)))
             report.rows.append(row)

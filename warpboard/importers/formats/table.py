@@ -8,7 +8,7 @@ from ...limits import MAX_FIELDS
 from ..cells import Record
 from ..columns import read_columns
 from ..grids import Grid, find_grids
-from ..headers import NO_VALUE
+from ..headers import NO_VALUE, is_units_row
 from ..options import ImportOptions, assignments
 from ..preamble import find_devices
 from ..quantities import known_unit, split_quantity
@@ -37,9 +37,9 @@ def _is_data(cells: list[str]) -> bool:
 def _data_rows(grid: Grid, upload: Upload) -> list[Record]:
     """Takes a row of units into the header, and fills a first column of merged cells."""
     rows = grid.whole_rows(upload)
-    if rows and all(known_unit(cell.strip("()[]")) for cell in rows[0][1] if cell):
-        pairs = zip(grid.header, rows.pop(0)[1], strict=True)
-        grid.header = [f"{title} ({unit.strip('()[]')})" if unit else title for title, unit in pairs]
+    if rows and is_units_row(rows[0][1]):
+        pairs = zip(grid.header, (cell.strip("()[]-") for cell in rows.pop(0)[1]), strict=True)
+        grid.header = [f"{title} ({unit})" if known_unit(unit) else title for title, unit in pairs]
     kept: list[Record] = []
     prose = []
     for line, cells in rows:
