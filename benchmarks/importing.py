@@ -51,7 +51,8 @@ FILES = {
     "gbench-csv": lines("name,iterations,real_time,cpu_time,time_unit", '"{0}/{1}",99,{2},{2},us'),
     "nvbench-json": nvbench_json,
     "ncu-csv": lines(
-        '"ID","Process Name","Host Name","Kernel Name","Grid Size","Metric Name","Metric Unit","Metric Value"',
+        '"ID","Process Name","Host Name","Kernel Name","Grid Size",'
+        '"Metric Name","Metric Unit","Metric Value"',
         '"{1}","app","host","{0}","({1}, 1, 1)","Duration","us","{2:.2f}"',
     ),
 }
@@ -92,9 +93,8 @@ def main():
     parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 100_000])
     parser.add_argument("--format", nargs="+", choices=FILES, default=list(FILES))
     arguments = parser.parse_args()
-    print(
-        f"CPU seconds, at a load of {os.getloadavg()[0]:.1f}\n{'format':16}{'rows':>8}{'read':>8}{'stored':>8}"
-    )
+    print(f"CPU seconds, at a load of {os.getloadavg()[0]:.1f}")
+    print(f"{'format':16}{'rows':>8}{'read':>8}{'stored':>8}")
     for name in arguments.format:
         for rows in arguments.rows:
             with tempfile.TemporaryDirectory() as folder:

@@ -8,6 +8,7 @@ from pydantic import Field
 from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 
+from warpboard.collector import collector_paused
 from warpboard.errors import InputError
 from warpboard.importers import ImportOptions, Upload, import_upload
 from warpboard.importers.preview import describe
@@ -86,6 +87,7 @@ Uploaded = Annotated[Upload, Depends(_upload)]
     },
 )
 @needs("submit")
+@collector_paused()
 def import_file(database: Db, upload: Uploaded, query: Annotated[ImportQuery, Query()]) -> Response:
     """Detect the file's format, store its runs and keep the file. `samples` are nvbench's binary files."""
     imported = import_upload(upload, ImportOptions(**query.model_dump(exclude={"name", "preview"})))

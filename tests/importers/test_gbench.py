@@ -138,6 +138,7 @@ def test_the_context_gives_the_date_host_and_device():
         ('{"context": {\n"executable": "C:\\gpu.exe"}}', "line 2, column 18: a backslash"),
         (f"{CONSOLE_HEADER}a 1 ms 1 ms 5\nb/8  2.5 ms  2.", "line 5 is not a whole row"),
         (f'{CSV_HEADER}\n"a",5,1,1,ns,,,,,\n"b",5,1', "line 3 has 3 cells"),
+        (f"{CONSOLE_HEADER}a 1,234 ns 1,234 ns 5\n", "line 4 is not a whole row"),
         (f"{CONSOLE_HEADER}a -1 ms 1 ms 5\n", "line 4: .*must lie between 0"),
     ],
 )

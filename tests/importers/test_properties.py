@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import re
 from contextlib import suppress
 
 import pytest
@@ -25,6 +26,8 @@ SAVED = {
     "no last newline": str.rstrip,
     "pasted page": lambda text: f"Sign in\nFork 1\n54 lines (53 loc) · 4.54 KB\n1\n2\n3\n{text}",
     "prompt": lambda text: f"$ ./bench --size 4, please\n{{'lr': 0.1}}\n\n{text}",
+    "CI log": lambda text: "".join(f"2026-01-02T03:04:05.1234567Z {line}\n" for line in text.splitlines()),
+    "fenced": lambda text: f"```text\n{text}\n```\n",
     "colour": lambda text: "".join(f"\x1b[0;32m{line}\x1b[m\n" for line in text.splitlines()),
 }
 WORDS = st.text("abcXYZ_", min_size=1, max_size=6).map("k{}".format)
@@ -46,6 +49,16 @@ def test_each_format_is_detected_and_read_however_it_was_saved(name):
 def test_log_lines_between_rows_change_nothing(name):
     noisy = "".join(f"{line}\n[W] cache is cold\n" for line in SAMPLES[name].splitlines())
     assert imported(noisy).runs == imported(SAMPLES[name]).runs
+
+
+@pytest.mark.parametrize("name", [name for name in FORMATS if name.endswith("-csv")])
+def test_a_tools_csv_after_a_spreadsheet_has_rearranged_it(name):
+    rows = [row for row in csv.reader(io.StringIO(SAMPLES[name])) if len(row) > 1]
+    text = io.StringIO()
+    csv.writer(text, delimiter=";").writerows(
+        [re.sub(r"(?<=\d)\.(?=\d+$)", ",", cell) for cell in reversed(row)] for row in rows
+    )
+    assert results(text.getvalue()) == results(SAMPLES[name])
 
 
 def test_other_encodings_are_refused_with_the_line():

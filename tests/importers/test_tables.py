@@ -17,7 +17,7 @@ def cases(text, metric="time", **options):
         "sep=;\nkernel;n;Time [ms]\na;1.024;1,5\nb;1.024;1.234,5\n",
         'kernel,n,"Time, ms"\na,"1,024",1.5\nb,"1,024","1,234.5"\n',
         "Results,,\nMade in March, by us,\n,,\nkernel,n,ms\na,1024,1.5\n,,\nb,1024,1234.5\nTotal,,1236\n",
-        "kernel,n,time\n,,ms\na,1024,1.5\nb,1024,1234.5\n",
+        "kernel,n,time\n,-,ms\na,1024,1.5\nb,1024,1234.5\n",
         "kernel,n,time\na,1024,1500 µs\nb,1024,1.2345 s ± 0.01 s\n",
         "kernel,n,value,unit\na,1024,1500,us\nb,1024,1234.5,ms\n",
         ",kernel,n,timeMs\n0,a,1024,1.5\n1,b,2^10,1234.5\n",
@@ -82,6 +82,16 @@ def test_columns_that_sound_like_values_still_part_the_cases():
     text = "max_len,size (MB),ms,dropout\n1,1,5,0.1\n2,1,6,0.1\n2,2,7,0.1\n2,2,8,0.2\n"
     assert [value(result) for result in results(text)] == [5e-3, 6e-3, 7e-3, 8e-3]
     assert len(results("name,metric,value,unit\nk,load,1,ms\nk,store,2,ms\n")) == 2
+
+
+def test_headings_that_are_numbers_are_a_param():
+    for text in ("kernel,128,256\na,1,2.5\n", "| kernel | 128 | 256 |\n|--|--|--|\n| a | 1 | 2.5 |\n"):
+        assert cases(text, unit="s") == [("table a column=128", 1), ("table a column=256", 2.5)]
+
+
+def test_a_count_of_runs_is_a_param_only_where_it_is_swept():
+    assert results("name,iterations,ms\nk,731,1\nj,12,2\n")[0].params == {}
+    assert results("name,iterations,ms\nk,731,1\nk,12,2\n")[0].params == {"iterations": 731}
 
 
 def test_repeated_rows_are_samples_and_devices_are_devices():

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
+from ..collector import collector_paused
 from ..document import Run, describe_errors
 from ..errors import InputError
 from .assemble import build_runs
@@ -22,6 +23,7 @@ class Imported(NamedTuple):
     notes: list[str]
 
 
+@collector_paused()
 def import_upload(upload: Upload, options: ImportOptions) -> Imported:
     try:
         if run_document.recognises(upload):

@@ -18,6 +18,7 @@ _ONE_OF = {
     "unit": "unit units metric_unit time_unit",
     "metric": "metric metric_name",
 }
+NAME_HEADINGS = f"{_ONE_OF['benchmark']} {_ONE_OF['variant']}".split()
 _ANY_OF = {
     "status": re.compile(r"status|disposition|check|correct|verified"),
     "info": re.compile(
@@ -29,6 +30,7 @@ _ROLES = ("param", "value", *_ONE_OF, *_ANY_OF)
 _PARAM_NAMES = re.compile(
     r"[a-z]|(n|num)_\w+|\w*(size|len|length|dim|count|batch|threads|blocks|heads|rows|cols|bytes|elements)"
 )
+_COUNTS = ("iterations", "iters", "samples", "runs", "rounds", "repetitions", "instances", "calls")
 _NOT_A_MODEL = re.compile(r"(cpu|gpu|cuda|host|device)?:?\d*", re.IGNORECASE)
 
 
@@ -97,8 +99,10 @@ def _guess_values(columns: list[Column]) -> None:
     numeric = [column for column in free if column.numeric and not _PARAM_NAMES.fullmatch(slug(column.title))]
     if numeric[:1] == free[:1] and not any(column.role in ("benchmark", "variant") for column in columns):
         numeric = numeric[1:]
+    if sweep := [column for column in numeric if column.title.isdecimal()]:
+        numeric = sweep
     last_text = max((column.index for column in free if column not in numeric), default=-1)
-    first = next((column.index for column in numeric if column.fractional), last_text + 1)
+    first = next((column.index for column in numeric if column.fractional or sweep), last_text + 1)
     fractions = [column for column in free[1:] if column.numeric and column.fractional]
     for column in [column for column in numeric if column.index >= first] or numeric[-1:] or fractions:
         column.role = "value"
@@ -129,10 +133,14 @@ def _fill_units(columns: list[Column], given: str | None, line: int) -> None:
 
 
 def _settle_the_rest(columns: list[Column], rows: list[Record]) -> None:
-    """Fractions after the first value are further outcomes, unless the rows need them to differ."""
+    """Counts of runs, and fractions after the first value, are outcomes, unless rows differ only in them."""
     first = min(column.index for column in columns if column.role == "value")
     free = [column for column in columns if not column.role]
-    outcomes = [column for column in free if column.index > first and column.numeric and column.fractional]
+    outcomes = [
+        column
+        for column in free
+        if column.numeric and (slug(column.title) in _COUNTS or (column.index > first and column.fractional))
+    ]
     for column in free:
         column.role = "param"
     if outcomes:
@@ -143,7 +151,8 @@ def _settle_the_rest(columns: list[Column], rows: list[Record]) -> None:
         ]
         if len(set(zip(*keys, strict=True))) >= len(rows) or len(rows) == 1:
             for column in outcomes:
-                column.role, column.unit = "value", Unit(None, column.header.aside or "")
+                column.role = "info" if slug(column.title) in _COUNTS else "value"
+                column.unit = Unit(None, column.header.aside or "")
 
 
 def read_columns(

@@ -6,7 +6,8 @@ from itertools import takewhile
 
 from ..errors import InputError
 from .cells import GAP, PIPE, RULE, SPACE, Record, records
-from .headers import NO_VALUE, is_units_row, read_header
+from .columns import NAME_HEADINGS
+from .headers import NO_VALUE, is_units_row, read_header, slug
 from .quantities import Numbers, split_quantity
 from .upload import Upload
 
@@ -63,6 +64,11 @@ def _telling(header: list[str]) -> int:
     return sum(read_header(cell).measures for cell in header if cell.lower() not in NO_VALUE)
 
 
+def _heads_a_sweep(cells: list[str]) -> bool:
+    """`kernel,128,256,512`."""
+    return len(cells) > 2 and slug(cells[0]) in NAME_HEADINGS and all(cell.isdecimal() for cell in cells[1:])
+
+
 class _Finder:
     """A line without numbers becomes a header when a row of its width follows."""
 
@@ -106,7 +112,8 @@ class _Finder:
             (line, cells), following = following, next(found, None)
             if cells and cells != RULE:
                 underlined = following is not None and following[1] == RULE
-                if after_gap and underlined and self._delimiter == PIPE and len(cells) > 1:
+                marked = after_gap and underlined and self._delimiter == PIPE
+                if len(cells) > 1 and (marked or (not self.grids and _heads_a_sweep(cells))):
                     self._start(line, trimmed(cells))
                 elif len(cells) < 2 or not any(map(split_quantity, reversed(cells))):
                     self._waiting.append((line, cells))

@@ -17,7 +17,7 @@ def _key(title: str) -> str:
 
 class Layout:
     def __init__(self, marks: Sequence[str], others: Iterable[str] = ()) -> None:
-        """`marks` are the headings that tell this tool from others. Grids spell those and `others` as given."""
+        """`marks` are the headings that tell the tool. Grids spell those and `others` as given."""
         self._marks = {_key(title) for title in marks}
         self._spellings = {_key(title): title for title in (*marks, *others)}
         self._hint = re.compile("[ _,]{0,2}".join(_key(marks[0])), re.IGNORECASE)

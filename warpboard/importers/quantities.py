@@ -20,7 +20,7 @@ _PER_CALL = r"(/(op|it|iter|iteration|call|run))?"
 _PER_SECOND = r"(/s|/sec|/second)"
 _RATES = {
     "flops": rf"flops|flops?{_PER_SECOND}",
-    "bytes": rf"bps|(b|bytes?|bits?){_PER_SECOND}",
+    "bytes": rf"bps|(?<=[kmgt])bs|(b|bytes?|bits?){_PER_SECOND}",
     "edges": rf"teps|edges{_PER_SECOND}",
     "items": rf"fps|qps|(items?|elem(ent)?s?|keys?|ops?|it|img|images|samples|tok(en)?s?|rows){_PER_SECOND}",
 }

@@ -79,7 +79,9 @@ class TableRows:
             for role in ("param", "info", "status")
         )
         self._groups = _variant_groups(columns)
-        if "variant" not in self._at and None in self._groups:
+        # Headings that are numbers are the values of a param, not variants.
+        self._swept = {label for label in self._groups if label and label.isdecimal()}
+        if "variant" not in self._at and (None in self._groups or self._swept):
             self._promote_first_text(columns)
         self._slots_for = cache(lambda label, unit, metric: _slots(self._groups[label], unit, metric))
         self._value_of = cache(self._param_value)
@@ -88,7 +90,7 @@ class TableRows:
 
     def _promote_first_text(self, columns: list[Column]) -> None:
         first = next(column for column in columns if column.role != "ignore")
-        if first.role == "param" and not first.numeric and "benchmark" not in self._at:
+        if first.role == "param" and first.cells[0][:1].isalpha() and "benchmark" not in self._at:
             self._at["variant"] = self._params.pop(0)[1]
 
     def _kinds_of_several_metrics(self, columns: list[Column]) -> set[str | None]:
@@ -155,13 +157,16 @@ class TableRows:
         params, rows = self._read_params(cells), []
         for label in self._groups:
             slots = self._slots_for(label, named.get("unit", ""), named.get("metric", ""))
-            own = " ".join(filter(None, (variant, label)))
+            swept = label in self._swept
+            own = " ".join(filter(None, (variant, None if swept else label)))
             name = " ".join(filter(None, (named.get("benchmark"), own))) or benchmark
             row = Row(
                 name, benchmark, own or "default", params, suite=named.get("suite") or "default", line=line
             )
+            if swept:
+                row.params = params | {"column": self._value_of(label)}
             if slots[0].unit.kind in self._shared_kinds:
-                row.params = params | {"metric": named["metric"]}
+                row.params = row.params | {"metric": named["metric"]}
             if "device" in named:
                 row.device = self._devices.setdefault(named["device"], f"gpu{len(self._devices)}")
             if self._info:

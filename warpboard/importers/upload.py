@@ -18,6 +18,8 @@ from .json_text import find_documents
 _CLEANING = (
     ("\r", re.compile(r"\r+\n?"), "\n"),
     ("\x1b", re.compile(r"\x1b(\[[0-9;?]*[A-Za-z]|\(B)"), ""),
+    # GitHub Actions stamps each line of a job's log.
+    ("Z ", re.compile(r"^\d{4}-\d\d-\d\dT[\d:]{8}\.\d{7}Z ", re.MULTILINE), ""),
     ("```", re.compile(r"^```\w*$", re.MULTILINE), ""),
 )
 _LINES_NAMED = 5
@@ -55,7 +57,7 @@ class Upload:
 
     @cached_property
     def text(self) -> str:
-        """Without colour codes and code fences, and with one kind of space and line end."""
+        """Without colour codes, CI stamps and code fences, and with one kind of space and line end."""
         data = self.data
         try:
             if data.startswith(b"\x1f\x8b"):

@@ -14,11 +14,13 @@ from .gbench import COMPLEXITY, SECONDS, Record, rows_of
 _NUMBER = r"-?(?:\d+(?:[.,]\d+)?(?:e[+-]?\d+)?|nan|inf)"
 _UNIT = "ns|us|µs|ms|s|%"
 _HEADER = re.compile(r"Benchmark\s+Time(?:\((\w+)\))?\s+CPU(?:\(\w+\))?\s+Iterations")
-_TIMES = re.compile(rf"\s({_NUMBER}) *({_UNIT})\s+({_NUMBER}) *({_UNIT})\s+(\d+)(?!\S)")
+# Only times below 1 get three decimals, so no reporter wrote 1,234.
+_TIME = rf"(?![1-9]\d*,\d\d\d)({_NUMBER}) *({_UNIT})"
+_TIMES = re.compile(rf"\s{_TIME}\s+{_TIME}\s+(\d+)(?!\S)")
 # Before 2016 the unit stood in the header.
 _BARE_TIMES = re.compile(r"\s(\d+)()\s+(\d+)()\s+(\d+)(?!\S)")
 _NOT_RUN = re.compile(r"\s(ERROR OCCURRED|SKIPPED): '(.*?)'?$")
-_PART_OF_A_ROW = re.compile(rf"\s\d[\d.,]* (?:{_UNIT})\s+\d|^\S*[/_]\S*\s+[\d.,]+(?: ?[nmu]?s?)?$")
+_PART_OF_A_ROW = re.compile(rf"\s\d[\d.,]* (?:{_UNIT})\s+\d|^[^\s/_]*[/_]\S*\s+[\d.,]+(?: ?[nmu]?s?)?$")
 _COUNTER = re.compile(rf"({_NUMBER})(?:([kKMGTPEZY])(i?)|([munpfazy]))?(B/s|/s|s|%)?")
 
 

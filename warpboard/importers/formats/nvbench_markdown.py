@@ -16,7 +16,7 @@ from .nvbench import choose_time, skip, state_row
 _MARKS = re.compile(
     r"^Pass: (Cold|Batch|CpuOnly): |^Run: .*\[Device=|Samples *\| *CPU Time *\| *Noise", re.MULTILINE
 )
-_RUN = re.compile(r"Run: +(?:\[\d+/\d+\] )?(.+?)(?: \[(.*)\])?")
+_RUN = re.compile(r"Run: +(?:\[\d+/\d+\] )?(.+)")
 _PASS = re.compile(r"Pass: (Cold|Batch|CpuOnly): (\d+\.\d+)ms (?:mean )?[GC]PU, (?:(\d+\.\d+)ms CPU)?")
 _CARD = re.compile(r"(?:#{2,3} )?\[(\d+)\] `?([^`]+)`?")
 _PASS_METRICS = {"Cold": "time", "Batch": "batch_time", "CpuOnly": "cpu_time"}
@@ -34,10 +34,11 @@ def recognises(upload: Upload) -> bool:
     return bool(_MARKS.search(upload.text))
 
 
-def _logged_row(run: re.Match[str]) -> Row:
-    pairs = (pair.partition("=") for pair in re.split(r" (?=[^ =]+=)", run[2] or ""))
-    params = {name: parse_value(value) for name, _, value in pairs if name}
-    return state_row(run[1], run[2] or "", params, params.pop("Device", None))
+def _logged_row(name: str) -> Row:
+    benchmark, _, state = name[:-1].partition(" [") if name.endswith("]") else (name, "", "")
+    pairs = (pair.partition("=") for pair in re.split(r" (?=[^ =]+=)", state))
+    params = {axis: parse_value(value) for axis, _, value in pairs if axis}
+    return state_row(benchmark, state, params, params.pop("Device", None))
 
 
 def _table_row(benchmark: str, card: str | None, header: list[str], cells: list[str], line: int) -> Row:
@@ -74,7 +75,7 @@ class _Execution:
     def read_log_line(self, text: str, line: int) -> None:
         rows, cards = self.report.rows, self.report.devices
         if run := _RUN.fullmatch(text):
-            rows.append(_logged_row(run))
+            rows.append(_logged_row(run[1]))
             rows[-1].line = line
         elif text.startswith("Pass:"):
             if not (passed := _PASS.match(text)) or not rows or _PASS_METRICS[passed[1]] in rows[-1].metrics:

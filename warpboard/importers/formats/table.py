@@ -17,7 +17,9 @@ from ..table_rows import TableRows
 from ..upload import Upload
 
 DEFAULT_BENCHMARK = "table"
-_TOTALS = re.compile(r"((grand |sub)?total|average|geomean|geometric mean):?", re.IGNORECASE)
+_TOTALS = re.compile(r"((grand |sub)?total|geomean|geometric mean):?", re.IGNORECASE)
+# These may also be benchmarks, which have every cell.
+_LIKELY_TOTALS = ("sum", "mean", "average")
 
 
 def recognises(upload: Upload) -> bool:
@@ -49,7 +51,8 @@ def _data_rows(grid: Grid, upload: Upload) -> list[Record]:
         else:
             prose.append(line)
     upload.note_lines(prose, "they hold no value")
-    if len(kept) > 1 and _TOTALS.fullmatch(kept[-1][1][0]):
+    last = kept[-1][1] if len(kept) > 1 else [""]
+    if _TOTALS.fullmatch(last[0]) or (last[0].lower() in _LIKELY_TOTALS and "" in last):
         upload.note_lines([kept.pop()[0]], "a total of the rows above")
     return kept
 
