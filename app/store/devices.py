@@ -65,7 +65,7 @@ def list_devices(connection: sa.Connection) -> list[dict[str, Any]]:
     found = []
     labels = set()
     for row in connection.execute(sa.select(devices).where(in_use).order_by(devices.c.id)):
-        name = f"unknown {(row.kind or 'device').upper()}" if row.normal_name == "unknown" else row.name
+        name = f"unknown {(row.kind or '').upper() or 'device'}" if row.normal_name == "unknown" else row.name
         details = [row.mig and f"MIG {row.mig}", row.power_mode, row.example and "example"]
         label = _with_details(name, details)
         if label in labels:

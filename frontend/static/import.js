@@ -28,6 +28,7 @@ function summaryOf({ format, runs, rows }) {
 }
 
 function showAnswer(card, answer, problem) {
+  card.classList.toggle("not-a-table", Boolean(answer) && answer.format !== "table");
   Object.assign(card.querySelector(".notice"), { textContent: problem, hidden: !problem });
   card.querySelector("[data-summary]").textContent = answer ? summaryOf(answer) : "Not imported";
   card.querySelector("ul").replaceChildren(...(answer?.notes ?? []).map((note) => make("li", { textContent: note })));

@@ -26,12 +26,12 @@ def rename(api, label, name):
 def test_naming_an_unknown_device_merges_it_and_can_be_corrected(api):
     submit(api, "NVIDIA A1", 1.0)
     run_id = submit(api, "unknown", 2.0)
-    assert rename(api, "unknown DEVICE", "a1").status_code == 204
+    assert rename(api, "unknown device", "a1").status_code == 204
     assert shown(api) == {"NVIDIA A1": [2.0]}
     assert api.get(f"/runs/{run_id}").json()["devices"]["gpu0"]["name"] == "unknown"
     api.put(f"/runs/{run_id}/devices/gpu0", json={"name": "B2"})
     submit(api, "unknown", 3.0)
-    assert shown(api) == {"NVIDIA A1": [1.0], "B2": [2.0], "unknown DEVICE": [3.0]}
+    assert shown(api) == {"NVIDIA A1": [1.0], "B2": [2.0], "unknown device": [3.0]}
 
 
 def test_an_alias_merges_stored_and_later_runs_until_it_is_removed(api):

@@ -15,7 +15,7 @@ def test_a_dropped_file_is_previewed_imported_and_its_device_named(server, page)
     page.evaluate(DROP, ["<b>r.csv", "kernel,n,elapsed\n<img src=x>,8,1.5\n"])
     expect(page.get_by_role("alert")).to_contain_text("has no unit")
     expect(page.get_by_role("button", name="Import", exact=True)).to_be_disabled()
-    page.get_by_label("A table's unit").fill("ms")
+    page.get_by_label("Unit").fill("ms")
     expect(page.locator("tbody")).to_contain_text("<img src=x>n=8unknown1.50 ms")
     assert server.api.get("/runs").json()["items"] == []
     assert_accessible(page)

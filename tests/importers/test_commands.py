@@ -53,6 +53,16 @@ def test_exec_adds_this_machine_and_keeps_the_output(server):
     assert server.api.get(f"/runs/{run['id']}/original").text == SAMPLES["table"]
 
 
+def test_exec_against_a_branch_measures_again_and_fails_on_a_regression(server):
+    for ms in (10.0, 10.1, 9.9, 10.05, 9.95):
+        query = {"branch": "main", "commit": f"c{ms}", "device": "Card X", "machine": "m1"}
+        server.api.post("/imports", params=query, content=f"name,ms\nk,{ms}\n").raise_for_status()
+    options = ("exec", "--against", "branch:main", "--branch", "work", "--machine", "m1", "--out", "-")
+    same, slower = (warpboard(*options, *printing(f"GPU: Card X\nname,ms\nk,{ms}\n")) for ms in (10, 20))
+    assert (same.returncode, slower.returncode) == (0, 1), slower.stderr
+    assert slower.stderr.count("k,20") == 3
+
+
 def test_exec_keeps_the_results_of_a_program_that_fails():
     done = warpboard("exec", "--out", "-", *printing(SAMPLES["nvbench-markdown"], code=3))
     run = json.loads(done.stdout)

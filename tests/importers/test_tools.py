@@ -67,6 +67,13 @@ def test_nvbench_markdown_gives_the_same_case_with_or_without_its_log():
     assert len(imported(text + text).runs) == 2
 
 
+def test_nvbench_axes_may_hold_spaces():
+    log = "Run:  a b [Device=0 Block dim=2^3 Mode={} Mask width=5]\nPass: Cold: 1.0ms GPU, 1.1ms CPU, 9x\n"
+    assert results(log.format("x"))[0].params == {"Block dim": 8, "Mode": "x", "Mask width": 5}
+    (result,) = results(log.format("x y") + "| Block dim | Mode | Mask width | Samples |\n")
+    assert (result.device, result.params) == ("gpu0", {"Block dim": 8, "Mode": "x y", "Mask width": 5})
+
+
 def test_ncu_launches_are_samples_whatever_prefix_each_has():
     (result,) = results(SAMPLES["ncu-csv"])
     assert (result.benchmark, result.params) == ("scale<4>", {"grid": "8x2x1", "block": "256x1x1"})
@@ -117,6 +124,18 @@ def test_hyperfine_runs_that_exited_badly_are_not_timed():
     entry = {"command": "app", "mean": 1, "times": [0.1, 2, 4], "exit_codes": [1, 0, 0]}
     (result,) = results(json.dumps({"results": [entry]}))
     assert (value(result), result.message) == (3, "1 of 3 repetitions failed: exit code 1")
+
+
+def test_hyperfine_2():
+    measurements = [{"time_wall_clock": {"value": time, "unit": "second"}, "exit_code": 0} for time in (1, 2)]
+    entry = {
+        "command": "./x 8",
+        "name": "x",
+        "parameters": {"n": {"value": "8"}},
+        "measurements": measurements,
+    }
+    (result,) = results(json.dumps({"schema_version": 2, "results": [entry]}))
+    assert (result.benchmark, result.params, result.metrics["time"].samples) == ("x", {"n": 8}, [1, 2])
 
 
 def test_cutlass_kernels_share_their_problem_and_a_wrong_one_says_so():

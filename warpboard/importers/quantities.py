@@ -30,6 +30,8 @@ _SIDE_UNITS = re.compile(r"%|[x×]|[mk]?[WJ]|[kKMGT]i?B|[kMG]Hz|cycles")
 NUMBER = r"[-+−]?(?:\d[\d,.']*(?: \d{3}(?!\d)[\d,.]*)*|[.,]\d+)(?:[eE][-+]?\d+)?"
 # A number, perhaps with a spread, then perhaps a unit.
 _QUANTITY = re.compile(rf"({NUMBER}) ?([^\d\s±][^\s±]*)?(?: ?(?:±|\+/?-) ?[\d.,]+ ?([^\d\s%]\S*)?%?)?")
+# A spreadsheet with decimal commas leaves these as they were.
+_C_EXPONENT = re.compile(r"\d\.\d+e[-+]\d+")
 _UNDER_MARK = {
     mark: re.compile(rf"[-+]?(?:[1-9]\d{{0,2}}(?:[{group}' ]\d{{3}})+|\d*)(?:[{mark}]\d*)?(?:[eE][-+]?\d+)?")
     for mark, group in (".,", ",.")
@@ -94,7 +96,7 @@ class Numbers:
         doubts: dict[str, tuple[int, str]] = {}
         whole_numbers = False
         for line, cell in cells:
-            if quantity := split_quantity(cell):
+            if (quantity := split_quantity(cell)) and not _C_EXPONENT.fullmatch(quantity[0]):
                 point, comma = _read(quantity[0], "."), _read(quantity[0], ",")
                 if (point is None) != (comma is None):
                     return "," if point is None else "."
@@ -114,8 +116,7 @@ class Numbers:
     def parse(self, digits: str) -> float | None:
         if self.mark == "." and digits.replace(".", "", 1).isdecimal():
             return float(digits)
-        # A spreadsheet that cannot read `1.5e+09` leaves it as it was.
-        return _read(digits, "." if re.fullmatch(r"\d\.\d+e[-+]\d+", digits) else self.mark)
+        return _read(digits, "." if _C_EXPONENT.fullmatch(digits) else self.mark)
 
     def read(self, cell: str, line: int, column: str) -> float:
         """NaN for a cell that says it has no value."""

@@ -27,6 +27,7 @@ _COLUMNS = {
     "GlobalMem BW": "bytes_rate",
 }
 _ITEM_SCALES = {"K": 1e3, "M": 1e6, "G": 1e9, "B": 1e9, "T": 1e12, "P": 1e15}
+_MOST_WORDS_IN_A_NAME = 8
 _NUMBERS = Numbers((), PIPE, ".")
 
 
@@ -34,10 +35,21 @@ def recognises(upload: Upload) -> bool:
     return bool(_MARKS.search(upload.text))
 
 
-def _logged_row(name: str) -> Row:
+def _axes(state: str, headings: set[str]) -> Params:
+    """In `Mode=a b Block dim=8`, names and values may both hold spaces. The tables' headings tell which."""
+    name, *middle = state.split("=")
+    params: Params = {}
+    for piece in middle[:-1]:
+        words = piece.split(" ")
+        cuts = range(max(1, len(words) - _MOST_WORDS_IN_A_NAME), len(words))
+        cut = next((cut for cut in cuts if " ".join(words[cut:]) in headings), 1)
+        params[name], name = parse_value(" ".join(words[:cut])), " ".join(words[cut:])
+    return params | {name: parse_value(last) for last in middle[-1:]}
+
+
+def _logged_row(name: str, headings: set[str]) -> Row:
     benchmark, _, state = name[:-1].partition(" [") if name.endswith("]") else (name, "", "")
-    pairs = (pair.partition("=") for pair in re.split(r" (?=[^ =]+=)", state))
-    params = {axis: parse_value(value) for axis, _, value in pairs if axis}
+    params = _axes(state, headings)
     return state_row(benchmark, state, params, params.pop("Device", None))
 
 
@@ -68,14 +80,15 @@ def _measure(cell: str, line: int, title: str) -> Measure:
 
 
 class _Execution:
-    def __init__(self) -> None:
+    def __init__(self, headings: set[str]) -> None:
+        self._headings = headings
         self.report = Report()
         self.tabled: list[Row] = []
 
     def read_log_line(self, text: str, line: int) -> None:
         rows, cards = self.report.rows, self.report.devices
         if run := _RUN.fullmatch(text):
-            rows.append(_logged_row(run[1]))
+            rows.append(_logged_row(run[1], self._headings))
             rows[-1].line = line
         elif text.startswith("Pass:"):
             if not (passed := _PASS.match(text)) or not rows or _PASS_METRICS[passed[1]] in rows[-1].metrics:
@@ -110,13 +123,14 @@ class _Execution:
 
 
 def read(upload: Upload, options: ImportOptions) -> Iterator[Report]:
-    execution, benchmark, card = _Execution(), options.benchmark or "nvbench", None
+    headings = {cell.strip() for text in upload.lines if "Samples" in text for cell in text.split("|")}
+    execution, benchmark, card = _Execution(headings), options.benchmark or "nvbench", None
     header: list[str] = []
     for line, cells in records(upload.lines, PIPE):
         text = upload.lines[line - 1].strip()
         if text == "# Devices" or (text.startswith("Run:") and execution.tabled):
             yield execution.finish()
-            execution = _Execution()
+            execution = _Execution(headings)
         if named := _CARD.fullmatch(text):
             card = named[1]
             execution.report.devices.setdefault(f"gpu{card}", device(named[2]))
