@@ -1,5 +1,6 @@
 """Rules, devices, ids and run documents."""
 
+import gzip
 import json
 
 import pytest
@@ -70,6 +71,18 @@ def test_an_import_says_nothing_of_the_importing_machine():
         None,
         None,
     )
+
+
+def test_a_second_format_in_one_file_is_not_dropped_silently():
+    found = imported(SAMPLES["gbench-console"] + SAMPLES["graph500"])
+    assert (found.format, "graph500" in found.notes[0]) == ("gbench-console", True)
+
+
+def test_oversized_input_is_refused():
+    with pytest.raises(InputError, match="at most 1,000,000 lines"):
+        imported("kernel,ms\n" + "a,1\n" * 1_000_001)
+    with pytest.raises(InputError, match="at most 128 MiB"):
+        imported(gzip.compress(bytes(2**20)) * 129)
 
 
 def test_run_documents_keep_their_ids_unless_changed():

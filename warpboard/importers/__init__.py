@@ -23,13 +23,22 @@ class Imported(NamedTuple):
     notes: list[str]
 
 
+def _detect(upload: Upload) -> str:
+    fitting = (name for name, reader in FORMATS.items() if reader.recognises(upload))
+    name = next(fitting)
+    for other in () if upload.documents else fitting:
+        if other != "table":
+            upload.note(f"left out what looks like {other}; import it from a file of its own")
+    return name
+
+
 @collector_paused()
 def import_upload(upload: Upload, options: ImportOptions) -> Imported:
     try:
         if run_document.recognises(upload):
             return Imported("warpboard", run_document.read(upload, options), upload.notes)
-        name, reader = next((name, reader) for name, reader in FORMATS.items() if reader.recognises(upload))
-        reports = [report for report in reader.read(upload, options) if report.rows]
+        name = _detect(upload)
+        reports = [report for report in FORMATS[name].read(upload, options) if report.rows]
         if not reports:
             raise InputError(f"it looks like {name}, but holds no results")
         return Imported(name, build_runs(reports, name, upload, options), upload.notes)

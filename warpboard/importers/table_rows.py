@@ -14,6 +14,7 @@ from .columns import Column
 from .headers import NO_VALUE, SPREAD, slug
 from .quantities import Numbers, Unit, split_quantity, unit_of
 from .report import Report, Row, device
+from .upload import MAX_ROWS
 
 _PHASES = {"h2d": "h2d", "htod": "h2d", "d2h": "d2h", "dtoh": "d2h", "total": "total", "gpu_total": "total"}
 _VERDICTS: dict[str, Status] = {name: status for name, status in NO_VALUE.items() if name[1:].isalpha()} | {
@@ -176,5 +177,7 @@ class TableRows:
         return rows
 
     def report(self, records: list[Record]) -> Report:
+        if len(records) * len(self._groups) > MAX_ROWS:
+            raise InputError(f"a table may have at most {MAX_ROWS:,} rows times variants: split it")
         rows = [row for line, cells in records for row in self._rows_of(line, cells)]
         return Report(rows, {label: device(name, None) for name, label in self._devices.items()})

@@ -15,6 +15,7 @@ from ..errors import InputError
 from ..limits import MAX_BODY_BYTES
 from .json_text import find_documents
 
+MAX_ROWS = 1_000_000
 _CLEANING = (
     ("\r", re.compile(r"\r+\n?"), "\n"),
     ("\x1b", re.compile(r"\x1b(\[[0-9;?]*[A-Za-z]|\(B)"), ""),
@@ -74,6 +75,8 @@ class Upload:
 
     @cached_property
     def lines(self) -> list[str]:
+        if self.text.count("\n") > MAX_ROWS:
+            raise InputError(f"a log or table may have at most {MAX_ROWS:,} lines: split it")
         return self.text.split("\n")
 
     @cached_property

@@ -44,7 +44,7 @@ def _axes(state: str, headings: set[str]) -> Params:
         cuts = range(max(1, len(words) - _MOST_WORDS_IN_A_NAME), len(words))
         cut = next((cut for cut in cuts if " ".join(words[cut:]) in headings), 1)
         params[name], name = parse_value(" ".join(words[:cut])), " ".join(words[cut:])
-    return params | {name: parse_value(last) for last in middle[-1:]}
+    return params | {name: parse_value(middle[-1])} if middle else params
 
 
 def _logged_row(name: str, headings: set[str]) -> Row:
