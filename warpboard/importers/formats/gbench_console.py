@@ -20,7 +20,9 @@ _TIMES = re.compile(rf"\s{_TIME}\s+{_TIME}\s+(\d+)(?!\S)")
 # Before 2016 the unit stood in the header.
 _BARE_TIMES = re.compile(r"\s(\d+)()\s+(\d+)()\s+(\d+)(?!\S)")
 _NOT_RUN = re.compile(r"\s(ERROR OCCURRED|SKIPPED): '(.*?)'?$")
-_PART_OF_A_ROW = re.compile(rf"\s\d[\d.,]* (?:{_UNIT})\s+\d|^[^\s/_]*[/_]\S*\s+[\d.,]+(?: ?[nmu]?s?)?$")
+_PART_OF_A_ROW = re.compile(
+    rf"\s\d[\d.,]* (?:{_UNIT})\s+\d|^[^\s/_]*[/_]\S*(?<![:=])\s+[\d.,]+(?: ?[nmu]?s?)?$"
+)
 _COUNTER = re.compile(rf"({_NUMBER})(?:([kKMGTPEZY])(i?)|([munpfazy]))?(B/s|/s|s|%)?")
 
 
