@@ -8,11 +8,12 @@ from fastapi import APIRouter, Depends, FastAPI, Query, Request, Response
 from pydantic import Field
 
 from warpboard.document import Strict, Text
+from warpboard.limits import MAX_PAGE_SIZE
 
 from ..database import IN_LIST_LENGTH
 from ..store import regressions
 from ..store.analysis import Analyst
-from ..web import Db, Limit, json_response
+from ..web import Db, json_response
 
 
 @asynccontextmanager
@@ -38,7 +39,7 @@ def _listing(
     request: Request,
     database: Db,
     limit: Annotated[int, Query(ge=1, le=1000, description="Runs")] = 10,
-    changes: Limit | None = None,
+    changes: Annotated[int | None, Query(ge=1, le=MAX_PAGE_SIZE, description="Of each run")] = None,
     cursor: str | None = None,
     run: Annotated[str | None, Query(description="Only this run")] = None,
     acknowledged: Annotated[bool, Query(description="Also the runs that have nothing open")] = False,

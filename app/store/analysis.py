@@ -23,13 +23,15 @@ from warpboard.regression.thresholds import chosen_percent, smallest_change
 
 from ..database import Database, in_lists, upsert
 from ..tables.history import changes, layouts, unanalysed, vectors
-from ..tables.runs import cases, deleted_runs, devices, run_devices, runs, settings
+from ..tables.runs import cases, deleted_runs, run_devices, runs, settings
 from . import past
 from .branches import default_branches, on_branch
 from .thresholds import read_thresholds
 from .vectors import CASE_SHIFT, KEY, direction_of
 
 QUIET_SECONDS = 3
+# Runs that never stop arriving hold the work back for this many times QUIET_SECONDS.
+PATIENCE_TICKS = 20
 SHORT_QUEUE, FEW_SERIES = 1000, 2000
 # Series searched at once: enough to spread the overhead, few enough to stay in the cache.
 BATCH = 512
@@ -44,12 +46,9 @@ def _count(connection: sa.Connection, table: sa.FromClause) -> int:
 
 
 def _changed_premises(connection: sa.Connection) -> str | None:
-    """What every change point depends on besides new runs, if that is not as it was."""
-    in_use = sa.exists().where(run_devices.c.device_id == devices.c.id)
-    # A new device leaves this as it is; naming or merging one does not.
-    retired = sa.select(sa.func.coalesce(sa.func.max(devices.c.id), 0) - sa.func.count()).where(in_use)
-    premises = [default_branches(connection), read_thresholds(connection)]
-    now = orjson.dumps([*premises, _count(connection, deleted_runs), connection.scalar(retired)]).decode()
+    """What every change point depends on besides its entries, if that is not as it was."""
+    premises = [default_branches(connection), read_thresholds(connection), _count(connection, deleted_runs)]
+    now = orjson.dumps(premises).decode()
     before = connection.scalar(sa.select(settings.c.value).where(settings.c.name == _PREMISES_SETTING))
     return now if now != before else None
 
@@ -167,26 +166,31 @@ class Analyst:
         with self._database.read() as connection:
             return int(connection.scalar(sa.select(sa.func.max(runs.c.id))) or 0)
 
-    def _work_while_quiet(self) -> None:
-        seen = 0
+    def _work(self, newest_run: int) -> None:
+        """Until the queue is empty or, after one unit at least, another run has arrived."""
+        # This takes a second, which neither the server's start nor a request should wait for.
+        importlib.import_module("ruptures")
+        began = time.monotonic()
+        # Resting as long as it worked leaves requests half of the interpreter.
+        while self._step() and not self._stopped.wait(time.monotonic() - began):
+            if self._newest_run() != newest_run:
+                return
+            began = time.monotonic()
+
+    def _watch(self) -> None:
+        seen = busy_ticks = 0
         while not self._stopped.wait(QUIET_SECONDS):
             try:
-                began = time.monotonic()
-                while seen and seen == self._newest_run() and self._step():
-                    # Requests get at least half of the interpreter.
-                    if self._stopped.wait(time.monotonic() - began):
-                        return
-                    began = time.monotonic()
                 before, seen = seen, self._newest_run()
-                if seen and seen == before:
-                    # This takes a second, which neither the server's start nor a request should wait for.
-                    importlib.import_module("ruptures")
+                busy_ticks = 0 if seen == before else busy_ticks + 1
+                if seen and not 0 < busy_ticks < PATIENCE_TICKS:
+                    self._work(seen)
             except sa.exc.SQLAlchemyError as error:
                 _log.warning("change points are not up to date: %s", error)
 
     @contextmanager
     def in_background(self) -> Iterator[None]:
-        thread = threading.Thread(target=self._work_while_quiet, name="analyst", daemon=True)
+        thread = threading.Thread(target=self._watch, name="analyst", daemon=True)
         thread.start()
         try:
             yield

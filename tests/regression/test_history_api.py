@@ -80,7 +80,13 @@ def test_acknowledging_resets_the_baseline_and_can_be_undone(lab, api):
     lab.record(10)
     first, _ = lab.record(2, slow)
     path = f"/runs/{first}/acknowledgements"
-    assert changed(lab.try_out(slow)) == {0: "slower", 1: "slower"}
+    comparison = lab.try_out(slow | {2: 1.05})
+    assert changed(comparison) == {0: "slower", 1: "slower", 2: "slower"}
+    assert ["newest run is about as slow" in case["reason"] for case in comparison["cases"][:3]] == [
+        True,
+        True,
+        False,
+    ]
     assert api.post(path, json={"cases": [series(api)["case_id"]], "note": "safer"}).json() == {
         "acknowledged": 1
     }

@@ -163,4 +163,10 @@ def judge_cases(
                 "borrowed": lent,
             }
         )
+    # A step takes a few runs to become the level, and until then it is not the new run's doing.
+    inherited = (verdicts == SLOWER) & (
+        sign * (past.history.logs[chosen_rows, -1] - level) > 0.75 * evidence.change
+    )
+    for index in np.flatnonzero(inherited[order]).tolist() if not olds else ():
+        cases[index]["reason"] += "; the base's newest run is about as slow"
     return chosen_rows[order].tolist(), cases
