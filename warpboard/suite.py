@@ -1,14 +1,37 @@
 """Suites and their benchmarks: what can be run, and with which params."""
 
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from numbers import Integral, Real
+from typing import Any, TypeVar
 
+from .bench import refuse_unknown
 from .errors import InputError
 from .params import Grid, Overrides, Params, Value, apply_overrides, expand, format_value, value_key
 
+PRESETS = ("quick", "full")
+
 Declare = Callable[..., None]
 _Function = TypeVar("_Function", bound=Declare)
+
+
+def _param_value(name: str, value: Any) -> Value:
+    if isinstance(value, bool | str):
+        return value
+    if isinstance(value, Real) and math.isfinite(value):
+        return int(value) if isinstance(value, Integral) else float(value)
+    raise InputError(f"param {name} must be a finite number, a string or a boolean, not {value!r}")
+
+
+def _checked(grid: Grid) -> Grid:
+    """With NumPy's numbers as Python's own."""
+    if not isinstance(grid, Mapping):
+        return [{name: _param_value(name, value) for name, value in params.items()} for params in grid]
+    for name, values in grid.items():
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            raise InputError(f"param {name} takes a list of values: write [{values!r}]")
+    return {name: [_param_value(name, value) for value in values] for name, values in grid.items()}
 
 
 @dataclass(frozen=True)
@@ -68,6 +91,9 @@ class Suite:
         `quick` or `full`. `defaults` are params with one usual value. `choices` bounds what `--param` may
         give. `variant_params` names those that only some variants have: see `Bench.sweep`.
         """
+        if callable(name):
+            raise InputError("write @suite.benchmark(), with the brackets")
+        refuse_unknown("preset", presets or {}, PRESETS)
 
         def register(function: _Function) -> _Function:
             own_name = name or function.__name__
@@ -77,9 +103,9 @@ class Suite:
                 self.name,
                 own_name,
                 function,
-                params or {},
-                presets or {},
-                defaults or {},
+                _checked(params or {}),
+                {preset: _checked(grid) for preset, grid in (presets or {}).items()},
+                {param: _param_value(param, value) for param, value in (defaults or {}).items()},
                 choices or {},
                 variant_params,
                 baseline,

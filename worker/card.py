@@ -59,7 +59,7 @@ class Card:
         # Loading a kernel waits for the device, so none may be loaded behind a closed gate.
         self.evict_cache()
         self.mark_end()
-        with self.gate(1.0):
+        with self.gate(0):
             pass
         self.synchronize()
 
@@ -75,8 +75,9 @@ class Card:
 
     def on_stream(self, stream: Any) -> AbstractContextManager[Any]:
         """Make a stream of CuPy's or PyTorch's, or a raw handle, the current one."""
-        handle = stream.ptr if hasattr(stream, "ptr") else getattr(stream, "cuda_stream", stream)
-        context: AbstractContextManager[Any] = cupy.cuda.ExternalStream(int(handle))
+        if not hasattr(stream, "ptr"):
+            stream = cupy.cuda.ExternalStream(int(getattr(stream, "cuda_stream", stream)))
+        context: AbstractContextManager[Any] = stream
         return context
 
     def free_bytes(self) -> int:
@@ -101,25 +102,29 @@ class Card:
         self._end((1,), (1,), ())
 
     @contextmanager
-    def gate(self, patience: float) -> Iterator[None]:
-        """Hold back what is launched inside the block, on any stream, for at most `patience` seconds."""
+    def gate(self, patience: float, passed: Any = None) -> Iterator[None]:
+        """Hold back what is launched inside the block, on any stream, for at most `patience` seconds.
+
+        The event `passed` is recorded as the gate opens, before any of that work starts.
+        """
+        passed = passed or self._gate_passed
         self._ticket += 1
         self._gate(
             (1,), (1,), (np.uint64(self._pinned.ptr), np.uint64(self._ticket), np.uint64(patience * 1e9))
         )
         try:
+            passed.record()
             if self.all_streams:
-                self._gate_passed.record()
-                self.all_streams.wait(self._gate_passed)
+                self.all_streams.wait(passed)
             yield
         finally:
             self._gate_state[OPENED] = self._ticket
 
-    def join_streams(self) -> None:
-        """Make the current stream wait for all the others."""
-        assert self.all_streams
-        self.all_streams.record(self._streams_ended)
-        cupy.cuda.get_current_stream().wait_event(self._streams_ended)
+    def record_after_all_streams(self, event: Any) -> None:
+        if self.all_streams:
+            self.all_streams.record(self._streams_ended)
+            cupy.cuda.get_current_stream().wait_event(self._streams_ended)
+        event.record()
 
     @property
     def gate_expired_after(self) -> float | None:

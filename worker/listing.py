@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from warpboard.bench import Bench
 from warpboard.params import Params, format_value
-from warpboard.suite import Benchmark
+from warpboard.suite import PRESETS, Benchmark
 
 from .catalog import installed_suites, load_benchmarks
-from .request import CHOICES, Request
+from .request import Request
 from .rig import Rig
 
 
@@ -37,7 +37,7 @@ def _as_options(grid: list[Params]) -> str:
 
 def _details(benchmark: Benchmark, rig: Rig) -> Iterator[tuple[str, str]]:
     yield "variants", _variants(benchmark, rig)
-    for preset in CHOICES["preset"]:
+    for preset in PRESETS:
         yield preset, _as_options(benchmark.grid(preset, {}))
     yield (
         "choices",
@@ -52,8 +52,10 @@ def print_benchmarks(targets: list[str]) -> None:
     ]
     rig = Rig(Request(timer="wall"))
     for benchmark in benchmarks:
-        summary = inspect.getdoc(benchmark.declare) if inspect.isfunction(benchmark.declare) else None
-        print(f"{benchmark.suite}/{benchmark.name}  {(summary or '').partition(chr(10))[0]}".rstrip())
+        # A `partial` has a docstring too, but not the benchmark's.
+        about = inspect.getdoc(benchmark.declare) if inspect.isfunction(benchmark.declare) else None
+        summary = about.splitlines()[0] if about else ""
+        print(f"{benchmark.suite}/{benchmark.name}  {summary}".rstrip())
         for heading, text in _details(benchmark, rig):
             if text:
                 print(f"  {heading + ':':<13}{text}")

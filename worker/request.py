@@ -7,9 +7,10 @@ from typing import Any
 from warpboard.errors import InputError
 from warpboard.limits import MAX_SAMPLES
 from warpboard.params import Overrides, Params, format_value
+from warpboard.suite import PRESETS
 
 CHOICES = {
-    "preset": ("quick", "full"),
+    "preset": PRESETS,
     "timer": ("auto", "cupti", "events", "wall"),
     "cache": ("cold", "hot"),
 }

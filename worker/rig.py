@@ -69,7 +69,9 @@ class Rig:
 
     def tidy(self, always: bool = False) -> None:
         """Give back the memory of finished variants."""
-        if always or self._held_bytes() > self._held_when_tidy + UNTIDY_BYTES:
+        held = self._held_bytes()
+        self._held_when_tidy = min(self._held_when_tidy, held)
+        if always or held > self._held_when_tidy + UNTIDY_BYTES:
             gc.collect()
             if self.card:
                 self.card.release_memory()
@@ -87,7 +89,8 @@ class Rig:
             return self.cpu_timer
         if call.end_to_end or not self.device_timer:
             return self.wall_timer
-        return self.device_timer.fitted(call, arguments, launch_seconds)
+        self.device_timer.probe(call, arguments, launch_seconds)
+        return self.device_timer
 
     def time(self, call: Call, on: Side) -> float:
         def median_by(timer: Timer) -> float:

@@ -1,10 +1,12 @@
 """Runs one step, and sees that whatever goes wrong costs one result."""
 
+import re
 import time
 import traceback
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from warpboard.bench import Bench, NoRoom, Side, Variant
@@ -21,6 +23,7 @@ from .trial import Trial, plain
 
 SETUP = "setup"
 HEARTBEATS_PER_TIMEOUT = 20
+_LIBRARY_FILE = re.compile(rf"^{re.escape(str(Path(__file__).parent))}/|/lib/python[\d.]+/|\.pyx$")
 
 
 class ContextLost(BaseException):
@@ -28,7 +31,10 @@ class ContextLost(BaseException):
 
 
 def describe(error: BaseException) -> str:
-    frame = traceback.extract_tb(error.__traceback__)[-1]
+    """With the last place in the suite's own code, rather than one deep in a library."""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = (frame for frame in reversed(frames) if not _LIBRARY_FILE.search(frame.filename))
+    frame = next(own, frames[-1])
     where = f"{frame.filename.rpartition('/')[2]}, line {frame.lineno}"
     return f"{type(error).__name__}: {error} ({where})"
 

@@ -65,6 +65,9 @@ def _measure(local: ResumableRun, console: Console) -> None:
             )
     if supervisor.why_no_gpu:
         console.print(f"No GPU ({supervisor.why_no_gpu}): CPU variants only. See `warpboard doctor`.")
+    elif timers := {r.conditions.timer for r in supervisor.results if r.conditions and r.device != "cpu"}:
+        names, cache = " and ".join(sorted(map(str, timers))), supervisor.request.cache
+        console.print(f"{supervisor.devices['gpu0'].name}, timed by {names}, with a {cache} L2\n")
 
 
 def run(order: Order, resume: bool, show_commands: bool) -> int:

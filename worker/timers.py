@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
 from warpboard.bench import Call
@@ -20,10 +21,11 @@ Batch = Sequence[tuple[Any, ...]]
 GATE_PATIENCE = 1.0
 # The second is for a host that stalled, which also outlasts a gate.
 PROBE_PATIENCES = (0.002, 0.02)
+LONGEST_LAUNCH = 0.25
 SHORTEST_KERNEL = 4e-7
 WALL_CLOCK_SLACK = 3e-5
 CUPTI_BUFFER_BYTES = 2**20
-CUPTI_SELF_TEST_SECONDS = 2e-4
+CUPTI_SELF_TESTS, CUPTI_SELF_TEST_SECONDS = 3, 2e-4
 
 
 class NeedsWallClock(Exception):
@@ -80,26 +82,25 @@ class GatedTimer:
     def sample(self, call: Call, batch: Batch, patience: float = GATE_PATIENCE) -> list[float]:
         raise NotImplementedError
 
-    def fitted(self, call: Call, arguments: tuple[Any, ...], launch_seconds: float) -> "GatedTimer":
-        """The timer for a call that takes `launch_seconds` to return. Raises NeedsWallClock if none."""
-        brief, longer = (2 * launch_seconds + patience for patience in PROBE_PATIENCES)
+    def probe(self, call: Call, arguments: tuple[Any, ...], launch_seconds: float) -> float:
+        """Try a call that takes `launch_seconds` to return. Raises NeedsWallClock if it cannot be gated."""
+        brief, longer = (min(2 * launch_seconds, LONGEST_LAUNCH) + patience for patience in PROBE_PATIENCES)
         try:
-            self.sample(call, [arguments], brief)
+            return self.sample(call, [arguments], brief)[0]
         except NeedsWallClock:
             if launch_seconds > PROBE_PATIENCES[-1]:
                 raise
-            self.sample(call, [arguments], longer)
-        return self
+            return self.sample(call, [arguments], longer)[0]
 
     @contextmanager
-    def _gated(self, call: Call, patience: float) -> Iterator[None]:
+    def _gated(self, call: Call, patience: float, passed: Any = None) -> Iterator[None]:
         card = self._card
         if call.reset:
             call.reset()
             card.synchronize()
         if self._cold:
             card.evict_cache()
-        with card.gate(patience):
+        with card.gate(patience, passed):
             yield
         card.synchronize()
         if card.gate_expired_after:
@@ -107,49 +108,43 @@ class GatedTimer:
 
 
 class EventTimer(GatedTimer):
-    """Events around a gated call. They add about 2 µs, and more where they must follow every stream."""
+    """Events around a gated call. They add about 2 µs."""
 
     name = "events"
 
-    def __init__(self, card: "Card", cold: bool, joined: bool = False) -> None:
+    def __init__(self, card: "Card", cold: bool) -> None:
         from cupy import cuda
 
         super().__init__(card, cold)
-        self._joined = joined
         self._start, self._end, self._elapsed_ms = cuda.Event(), cuda.Event(), cuda.get_elapsed_time
-        self._joining = EventTimer(card, cold, joined=True) if card.all_streams and not joined else None
-        self._empty = median(self.sample(Call(lambda: None), [()] * 7))
+
+    @cached_property
+    def _empty(self) -> float:
+        """Measured once a call has passed a gate: under a profiler or CUDA_LAUNCH_BLOCKING, none does."""
+        return median(self.sample(Call(lambda: None), [()] * 7))
 
     def sample(self, call: Call, batch: Batch, patience: float = GATE_PATIENCE) -> list[float]:
         seconds = []
         for arguments in batch:
-            with self._gated(call, patience):
-                self._start.record()
+            with self._gated(call, patience, self._start):
                 call.run(*arguments)
-                if self._joined:
-                    self._card.join_streams()
-                self._end.record()
+                self._card.record_after_all_streams(self._end)
             seconds.append(self._elapsed_ms(self._start, self._end) / 1e3)
         return seconds
 
-    def _net(self, call: Call, batch: Batch) -> float:
-        return median(self.sample(call, batch)) - self._empty
-
-    def fitted(self, call: Call, arguments: tuple[Any, ...], launch_seconds: float) -> GatedTimer:
-        """Events see one stream. Where a wider clock sees more, the call has work on another."""
-        super().fitted(call, arguments, launch_seconds)
-        batch = [arguments] * 3
-        seen = self._net(call, batch)
-        if self._joining:
-            whole = self._joining._net(call, batch)
-            if max(seen, whole) < SHORTEST_KERNEL:
+    def probe(self, call: Call, arguments: tuple[Any, ...], launch_seconds: float) -> float:
+        """With an older driver, events see one stream. If the wall clock sees more, there is another."""
+        seen = super().probe(call, arguments, launch_seconds) - self._empty
+        if seen < WALL_CLOCK_SLACK:  # So short that one sample's noise could decide.
+            seen = median(self.sample(call, [arguments] * 5)) - self._empty
+        if self._card.all_streams:
+            if seen < SHORTEST_KERNEL:
                 raise NeedsWallClock(NO_DEVICE_WORK)
-            escapes = seen < SHORTEST_KERNEL or whole > 1.02 * seen + self._empty
-            return self._joining if escapes else self
-        wall = min(WallTimer(self._card, self._cold).sample(call, batch))
-        if seen < SHORTEST_KERNEL or wall > 1.1 * (seen + launch_seconds) + WALL_CLOCK_SLACK:
-            raise NeedsWallClock(OTHER_STREAM)
-        return self
+        else:
+            wall = min(WallTimer(self._card, self._cold).sample(call, [arguments] * 3))
+            if seen < SHORTEST_KERNEL or wall > 1.1 * (seen + launch_seconds) + WALL_CLOCK_SLACK:
+                raise NeedsWallClock(OTHER_STREAM)
+        return seen
 
 
 class CuptiTimer(GatedTimer):
@@ -166,15 +161,15 @@ class CuptiTimer(GatedTimer):
         self._kinds = (kinds.CONCURRENT_KERNEL, kinds.MEMCPY, kinds.MEMSET)
         if "torch" in sys.modules and sys.modules["torch"].autograd._profiler_enabled():
             raise RuntimeError("PyTorch's profiler is using it")
-        self._test_clock()
+        if not any(self._agrees_with_gate() for _ in range(CUPTI_SELF_TESTS)):
+            raise RuntimeError("a profiler is using it, or has changed its clock")
 
-    def _test_clock(self) -> None:
+    def _agrees_with_gate(self) -> bool:
         """Another profiler may take the records, or leave them in units of its own."""
         with self._recording() as records, self._card.gate(CUPTI_SELF_TEST_SECONDS):
             self._card.synchronize()
         recorded = sum(end - start for start, end, name in records if name == "warpboard_gate") / 1e9
-        if not math.isclose(recorded, self._card.gate_expired_after or 0, rel_tol=0.1):
-            raise RuntimeError("a profiler is using it, or has changed its clock")
+        return math.isclose(recorded, self._card.gate_expired_after or math.nan, rel_tol=0.1)
 
     @contextmanager
     def _recording(self) -> Iterator[list[tuple[int, int, str]]]:

@@ -9,8 +9,8 @@ suite = Suite("ceilings")
 for _name, _declare, _quick, _full in (
     ("copy", memory.copy, [2**29], [2**29, 2**31]),
     ("read", memory.read, [2**30], [2**30, 2**32]),
-    ("h2d", memory.h2d, [2**26], [2**26, 2**29]),
-    ("d2h", memory.d2h, [2**26], [2**26, 2**29]),
+    ("h2d", memory.h2d, [2**27], [2**27, 2**29]),
+    ("d2h", memory.d2h, [2**27], [2**27, 2**29]),
 ):
     suite.benchmark(_name, params={"bytes": _full}, presets={"quick": {"bytes": _quick}})(_declare)
 

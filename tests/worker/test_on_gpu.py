@@ -151,3 +151,11 @@ def test_the_examples_of_the_docs(example):
     assert {result["status"] for result in measured(ROOT / f"docs/examples/{example}.py")["results"]} == {
         "ok"
     }
+
+
+@pytest.mark.parametrize("timer", TIMERS)
+def test_launches_that_block_get_the_wall_clock(monkeypatch, timer):
+    monkeypatch.setenv("CUDA_LAUNCH_BLOCKING", "1")
+    options = ("--variant", "cupy", "--param", "n=100", "--timer", timer)
+    (result,) = measured(ROOT / "docs/examples/double.py", *options)["results"]
+    assert result["conditions"]["timer"] == "wall"
