@@ -96,7 +96,7 @@ class Harness(Protocol):
 
     def free_bytes(self, side: Side) -> int: ...
 
-    def time(self, call: Call, on: Side) -> float: ...
+    def time(self, call: Call, on: Side, samples: int | None) -> float: ...
 
 
 class Bench:
@@ -193,9 +193,14 @@ class Bench:
             raise InputError(f"{name} must be a whole number of at least {least}, not {value}")
         return value
 
-    def time(self, call: Call | Callable[[], object], *, on: Side = "gpu") -> float:
-        """The median seconds of a call that is not a result, for planning or tuning."""
-        return self._harness.time(call if isinstance(call, Call) else Call(call), on)
+    def time(
+        self, call: Call | Callable[[], object], *, on: Side = "gpu", samples: int | None = None
+    ) -> float:
+        """The median seconds of a call that is not a result, for planning or tuning.
+
+        With `samples`, it takes that many after a single call to warm up.
+        """
+        return self._harness.time(call if isinstance(call, Call) else Call(call), on, samples)
 
     def skip(self, reason: str) -> NoReturn:
         raise Skip(reason)

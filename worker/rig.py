@@ -92,8 +92,10 @@ class Rig:
         self.device_timer.probe(call, arguments, launch_seconds)
         return self.device_timer
 
-    def time(self, call: Call, on: Side) -> float:
+    def time(self, call: Call, on: Side, samples: int | None) -> float:
         def median_by(timer: Timer) -> float:
+            if samples:
+                return median(timer.sample(call, [()] * samples))
             series = Series(call, timer, BUDGETS["quick"])
             series.warm_up()
             while not series.stop_reason:
@@ -101,8 +103,8 @@ class Rig:
             return median(series.samples)
 
         with self.on_stream(call):
-            # The first call may compile.
-            seconds = min((self.wall_timer if on == "gpu" else self.cpu_timer).sample(call, [(), ()]))
+            # The first call may compile, so it is not gated.
+            (seconds,) = (self.wall_timer if on == "gpu" else self.cpu_timer).sample(call, [()])
             try:
                 return median_by(self.choose_timer(call, on, (), seconds))
             except NeedsWallClock:

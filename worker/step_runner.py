@@ -68,6 +68,7 @@ class StepRunner:
         if result_key(self._stub(setup)) in self.done:
             return []
         with self._blame(setup):
+            self._stubs.clear()  # The benchmark may rewrite its params before it skips or fails.
             benchmark.declare(bench, **self.step.params)
             inherited = {key for key, variant in bench.variants.items() if variant.name != benchmark.baseline}
             for extension in benchmark.extensions:

@@ -33,3 +33,9 @@ def test_numpy_numbers_serve_as_params():
 def test_misspelt_work_is_refused(work, known):
     with pytest.raises(InputError, match=known):
         Bench(Rig(Request()), "quick", {}, {}).work(**work)
+
+
+def test_a_benchmark_times_a_call_of_its_own():
+    bench, calls = Bench(Rig(Request()), "quick", {}, {}), []
+    assert bench.time(lambda: calls.append(1), on="cpu", samples=3) > 0
+    assert len(calls) == 1 + 3

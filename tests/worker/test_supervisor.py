@@ -25,8 +25,11 @@ def test_steps_that_come_to_the_same_case_measure_it_once(suite_file, tmp_path):
     body = """
         bench.params["n"] = "rewritten"
         bench.prepare("noted", lambda: (HERE / f"prepared-{n}").touch() or (lambda: 2 * x), on="cpu")
+        if n == 3:
+            bench.skip("too large")
     """
-    assert len(results_of(suite_file(body, '{"n": [1, 2]}'))) == 2
+    results = results_of(suite_file(body, '{"n": [1, 2, 3]}'))
+    assert labels(results) == [f"{variant} n=rewritten" for variant in ("good", "noted", "setup")]
     assert [path.name for path in tmp_path.glob("prepared-*")] == ["prepared-1"]
 
 
