@@ -51,10 +51,13 @@ _FIGURES: dict[str, Callable[[Row], str]] = {
 }
 
 
+def _status(row: Row) -> Text:
+    return Text.assemble((row["status"], "bold red" if row["status"] in _FAULTS else "yellow"))
+
+
 def _note(row: Row) -> Text:
     if row["status"] != "ok":
-        style = "bold red" if row["status"] in _FAULTS else "yellow"
-        return Text(f"{row['status']}: {row.get('message', '')}", style)
+        return _status(row)
     lower_precision = ["lower precision"] if row.get("lower_precision") else []
     return Text(", ".join([*lower_precision, *row.get("flags", ())]), "yellow")
 
@@ -77,7 +80,11 @@ def _print_benchmark(name: str, rows: list[Row], console: Console) -> None:
         table.add_column(heading, justify="right" if figure else "left", no_wrap=figure, overflow="fold")
     for cells in zip(*shown.values(), strict=True):
         table.add_row(*cells)
-    console.print(Text.assemble((name, "bold"), " ", format_params(shared)), table, "")
+    console.print(Text.assemble((name, "bold"), " ", format_params(shared)), table)
+    told = {(row["variant"], row["message"]): row for row in rows if "message" in row}
+    for (variant, message), row in told.items():
+        console.print(Text.assemble(" ", variant, " ", _status(row), ": ", message), soft_wrap=True)
+    console.print()
 
 
 def print_results(run: Run, console: Console, all_commands: bool = False) -> None:

@@ -1,7 +1,7 @@
 """`warpboard run` as a person sees it: a progress bar, a table and an exit code."""
 
 import signal
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 
@@ -82,10 +82,10 @@ def run(order: Order, resume: bool, show_commands: bool) -> int:
         refusal = error
     document = supervisor.document(order.source, order.tags)
     if document.results:
-        # The terminal may be gone, as after a hang-up, and the results must still arrive.
-        with suppress(OSError):
+        try:
             print_results(document, console, show_commands)
-        local.deliver(document)
+        finally:  # Whoever read the table may have left, as `head` does.
+            local.deliver(document)
     if refusal:
         raise refusal
     if local.stopped_by:

@@ -65,3 +65,12 @@ def test_a_run_is_not_resumed_at_another_commit(stalled_run, monkeypatch):
     monkeypatch.setenv("GITHUB_SHA", "def456")
     done = warpboard("run", "--resume")
     assert (done.returncode, "began at commit abc123" in done.stderr) == (2, True)
+
+
+def test_a_first_part_that_is_still_in_the_spool_is_not_sent_twice(stalled_run, home):
+    process = stalled_run()
+    process.terminate()
+    process.communicate()
+    assert warpboard("run", "--resume").returncode == 0
+    parts = [sizes(json.loads(path.read_text())) for path in (home / "spool").glob("*.json")]
+    assert sorted(parts) == [[1, 2], [3, 4]]
