@@ -1,8 +1,7 @@
 """Runs: submit, search, read, annotate and delete."""
 
 from fastapi import APIRouter, Request, Response
-from fastapi.exceptions import RequestValidationError
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from warpboard.document import Name, Run, Strict, Text
 from warpboard.errors import InputError
@@ -15,7 +14,7 @@ from ..views.result import result_view, samples_table
 from ..views.runs import run_view, runs_table
 from ..views.scope import Library
 from ..views.view import Choices
-from ..web import Body, Db, Limit, json_response
+from ..web import Body, Db, Limit, json_response, parse_run_body
 
 router = APIRouter(tags=["runs"])
 
@@ -40,10 +39,7 @@ _RUN_BODY = {
 @needs("submit")
 def submit_run(database: Db, body: Body) -> Response:
     """Store a run document. The answer comes once it is durable, and sending it again is safe."""
-    try:
-        run = Run.model_validate_json(body)
-    except ValidationError as error:
-        raise RequestValidationError(error.errors(include_input=False)) from None
+    run = parse_run_body(body)
     created = store_run(database, run)
     return json_response({"id": run.id, "results": len(run.results)}, 201 if created else 200)
 

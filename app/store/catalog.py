@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from warpboard.limits import MAX_RESULTS
 
 from .. import clock
-from ..tables.runs import STATUSES, cases, latest, results, runs
+from ..tables.runs import STATUSES, cases, devices, latest, results, runs
 from . import blocks
 from .branches import default_branches
 
@@ -16,16 +16,21 @@ RUNS_SEARCHED, RUNS_OFFERED = 200, 30
 
 
 def list_benchmarks(connection: sa.Connection) -> list[dict[str, Any]]:
-    """Every benchmark that has a result, with its numbers of cases and variants and its newest moment."""
+    """Every benchmark that has a result. `at` is its newest, and `example` says that it has no other kind."""
     names = (cases.c.suite, cases.c.benchmark)
-    figures = (sa.func.count(cases.c.id.distinct()), sa.func.count(cases.c.variant.distinct()))
-    query = sa.select(*names, *figures, sa.func.max(latest.c.at)).join_from(
-        cases, latest, latest.c.case_id == cases.c.id
+    query = (
+        sa.select(
+            *names,
+            sa.func.count(cases.c.id.distinct()).label("cases"),
+            sa.func.count(cases.c.variant.distinct()).label("variants"),
+            sa.func.max(latest.c.at).label("at"),
+            sa.func.min(sa.cast(devices.c.example, sa.Integer)).label("example"),
+        )
+        .join_from(cases, latest, latest.c.case_id == cases.c.id)
+        .join(devices, devices.c.id == latest.c.device_id)
     )
-    return [
-        {"suite": suite, "benchmark": name, "cases": count, "variants": variants, "at": clock.to_iso(at)}
-        for suite, name, count, variants, at in sorted(connection.execute(query.group_by(*names)))
-    ]
+    rows = sorted(connection.execute(query.group_by(*names)))
+    return [row._asdict() | {"at": clock.to_iso(row.at), "example": bool(row.example)} for row in rows]
 
 
 def sample_results(connection: sa.Connection) -> list[blocks.ResultData]:

@@ -11,7 +11,7 @@ from ..database import in_lists, upsert
 from ..errors import Gone, NotFound
 from ..tables.runs import cases, deleted_runs, results, run_devices, runs
 from ..tables.runs import latest as latest_table
-from . import blocks, latest
+from . import blocks, latest, originals
 from .annotations import read_annotations
 from .devices import list_devices
 from .paging import cut, read_cursor
@@ -84,6 +84,7 @@ def delete_run(connection: sa.Connection, public_id: str) -> None:
     connection.execute(runs.delete().where(runs.c.id == run_id))
     for some in in_lists(orphaned):
         latest.offer(connection, results.c.case_id.in_(some))
+    originals.delete_unused(connection)
 
 
 def delete_examples(connection: sa.Connection) -> int:

@@ -37,7 +37,7 @@ def variant_colours(connection: sa.Connection) -> dict[str, str]:
         clashes: Counter[str] = Counter()
         for home in homes[variant]:
             clashes.update({colour: uses * 1000 ** len(home) for colour, uses in taken[home].items()})
-        colours[variant] = _FIXED.get(variant) or min(PALETTE, key=clashes.__getitem__)
+        colours[variant] = _FIXED.get(variant) or min(PALETTE[1:], key=clashes.__getitem__)
         for home in homes[variant]:
             taken[home][colours[variant]] += 1
     return colours

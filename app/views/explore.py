@@ -9,7 +9,7 @@ from warpboard.units import format_ratio
 
 from ..store.points import Point
 from .axes import Axis, constant_params, find_axes, grouped, settings_of, show_params, without
-from .charts import Chart, label
+from .charts import Chart
 from .lines import MOST_LINES, SYMBOLS, Plot, describe, split_lines
 from .measures import BASELINE, CEILING, ERROR, RATES, Measure, find_measures
 from .ranking import by_conditions, contests, mean_ratio
@@ -95,8 +95,8 @@ def _error_against_speed(
     divisor, x_axis = speed.axis([speed.read(point) or 0 for point in plotted])
     _, y_axis = ERROR.axis([ERROR.read(point) or 0 for point in plotted], "log")
     traces = [
-        {
-            "name": label(line.name),
+        line.legend
+        | {
             "mode": "markers",
             "x": [(speed.read(point) or 0) / divisor for point in line.points],
             "y": [ERROR.read(point) for point in line.points],
@@ -119,6 +119,7 @@ def _error_against_speed(
 def _stats(scope: Scope, points: Sequence[Point], settings: Collection[str], main: Measure) -> Iterator[Stat]:
     """Of the leading device alone, since a rank across devices would mix their conditions."""
     device_id = int(next(iter(scope.device_options(points))))
+    device = scope.library.device_names[device_id]
     own = next(iter(by_conditions(point for point in points if point["device_id"] == device_id).values()))
     own = [point for point in own if not point.get("lower_precision")]
     held = [contest for contest in contests(own, settings) if contest.margin is not None]
@@ -126,7 +127,7 @@ def _stats(scope: Scope, points: Sequence[Point], settings: Collection[str], mai
         wins = Counter(point["variant"] for contest in held for point in contest.leaders)
         variant, count = wins.most_common(1)[0]
         detail = f"wins or ties {count} of {counted(len(held), 'case')}"
-        yield Stat(f"Fastest on {own[0]['device_name']}", variant, detail)
+        yield Stat(f"Fastest on {device}", variant, detail)
         best = [point for contest in held for _, point in contest.ranked if point["speedup"]]
         rivals = grouped(
             (p for p in best if p["variant"] != p["baseline"]), lambda p: (p["variant"], p["baseline"])
@@ -138,7 +139,7 @@ def _stats(scope: Scope, points: Sequence[Point], settings: Collection[str], mai
             names = max(means, key=lambda names: (wins[names[0]], means[names]))
             detail = f"geometric mean of {counted(len(rivals[names]), 'case')}"
             yield Stat(" against ".join(names), format_ratio(means[names]), detail)
-    for title, measure in (("Peak", main), ("Nearest to the ceiling", CEILING)):
+    for title, measure in ((f"Peak on {device}", main), ("Nearest to the ceiling", CEILING)):
         if measure.time_power < 0 and (read := [(v, p) for p in own if (v := measure.read(p))]):
             value, top = max(read, key=lambda pair: pair[0])
             where = f"{top['variant']} {show_params(without(top, constant_params(own)))}"

@@ -31,6 +31,13 @@ class Line:
     colour: str
     points: list[Point]
     style: int = 0
+    #: Lines of one device and conditions stand together in a legend.
+    group: str = ""
+
+    @property
+    def legend(self) -> Trace:
+        short = {"name": label(self.name), "group": label(self.group, 90)}
+        return {"name": label(joined(self.name, self.group), 90), "meta": short}
 
 
 def source_of(point: Point) -> str:
@@ -62,7 +69,7 @@ def split_lines(points: Sequence[Point], hidden: Collection[str], colours: Mappi
     hidden = {*hidden, *constant_params(points)}
     devices = sorted(
         grouped(points, lambda point: point["device_id"]).values(),
-        key=lambda group: (group[0]["device_kind"] == "cpu", -len(group)),
+        key=lambda group: (group[0]["device_kind"] == "cpu", group[0]["example"], -len(group)),
     )
     device_order = {group[0]["device_id"]: index for index, group in enumerate(devices)}
     conditions = {group[0]["device_id"]: set(map(conditions_of, group)) for group in devices}
@@ -74,13 +81,14 @@ def split_lines(points: Sequence[Point], hidden: Collection[str], colours: Mappi
         parts = (
             variant + " (lower precision)" * bool(first.get("lower_precision")),
             show_params(without(first, hidden)),
-            len(devices) > 1 and first["device_name"],
-            len(conditions[device_id]) > 1 and condition,
+        )
+        group = joined(
+            len(devices) > 1 and first["device_name"], len(conditions[device_id]) > 1 and condition
         )
         used = styles.setdefault(colours[variant], set())
         style = max(device_order[device_id], max(used, default=-1) + 1)
         used.add(style)
-        lines.append(Line(joined(*parts), colours[variant], groups[key], style))
+        lines.append(Line(joined(*parts), colours[variant], groups[key], style, group))
     return lines
 
 
@@ -96,6 +104,7 @@ class Plot:
     measure: Measure
     x_scale: str = ""
     y_scale: str = ""
+    height: int = 340
     #: What the measure is compared with, as values and captions.
     marks: Callable[[Sequence[Point]], list[tuple[float, str]]] = field(default=lambda _: [])
 
@@ -139,7 +148,7 @@ class Plot:
         }
         if troubles := list(_troubles(points, position)):
             layout["yaxis2"] = {"overlaying": "y", "range": [0, 1], "visible": False, "fixedrange": True}
-        return Chart(title, traces + troubles, layout, subtitle)
+        return Chart(title, traces + troubles, layout, subtitle, self.height)
 
     def _fastest(self, line: Line) -> list[tuple[Point, float]]:
         read = [(point, value) for point in line.points if (value := self.measure.read(point)) is not None]
@@ -170,8 +179,7 @@ class Plot:
         bars: bool,
         number: int,
     ) -> Iterator[Trace]:
-        trace = {
-            "name": label(line.name),
+        trace = line.legend | {
             "legendgroup": str(number),
             "x": xs,
             "y": [value / divisor for _, value in best],
@@ -223,12 +231,15 @@ class Plot:
                 [point for _, point, _ in rows],
             )
         ]
-        chart.layout |= {"yaxis": row_axis([line.name for line, *_ in rows]), **BAR_LAYOUT}
+        chart.layout |= {
+            "yaxis": row_axis([joined(line.name, line.group) for line, *_ in rows], 44),
+            **BAR_LAYOUT,
+        }
         chart.height = bar_height(len(rows))
         return chart
 
 
-BAR_LAYOUT = {"showlegend": False, "bargap": 0.35, "margin": {"r": 40}}
+BAR_LAYOUT = {"showlegend": False, "bargap": 0.35, "margin": {"r": 56}}
 
 
 def bar_height(rows: int) -> int:

@@ -185,16 +185,15 @@ def _stacks(offload: Offload, colour: str) -> Chart:
         "showlegend": True,
         "margin": {"r": 60},
         "xaxis": {"visible": False, "range": [0, 1], "fixedrange": True},
-        "yaxis": row_axis([offload.axis.tick(point) for point in points])
-        | {"title": {"text": label(offload.axis.title)}},
+        "yaxis": row_axis([offload.axis.tick(point) for point in points]),
     }
-    subtitle = "The GPU above, the CPU below. Each size is scaled to its slower side."
+    subtitle = f"GPU above, CPU below. Each {offload.axis.title or 'case'} is scaled to its slower side."
     return Chart(
         "Where the time goes",
         [t for t in traces if t["x"]],
         layout,
         subtitle,
-        max(360, 50 + 38 * len(points)),
+        max(180, 30 + 38 * len(points)),
     )
 
 
@@ -209,7 +208,9 @@ def _speedups(offload: Offload, colour: str) -> Chart:
         for style, (name, transfers) in enumerate((("With transfers", True), ("Execution only", False)))
     ]
     gain = Measure("Speed-up over the CPU", "×", lambda point: point["gain"])
-    plot = Plot(offload.axis, gain, y_scale="log", marks=lambda _: [(1, "break-even")])
+    plot = Plot(
+        offload.axis, gain, y_scale="log" * (len(offload.points) > 1), marks=lambda _: [(1, "break-even")]
+    )
     return plot.chart(gain.title, lines, f"Against {offload.cpu_name}")
 
 
@@ -338,7 +339,6 @@ def offload(scope: Scope) -> View:
     view.charts.append(_stacks(chosen, colour))
     if chosen.cpu_name:
         view.charts.append(_speedups(chosen, colour))
-        view.charts[1].height = view.charts[0].height
     else:
         view.notes.append(Note("These results' runs have no CPU variant of the same cases to compare with."))
     same = ("benchmark", "variant", "device_id")

@@ -10,7 +10,7 @@ from .axes import Axis, find_axes, grouped, settings_of
 from .charts import Chart
 from .explore import Facets, plot_of
 from .measures import find_measures
-from .scope import Library, Scope, headline
+from .scope import Library, Scope, headline, prominence
 from .view import Choices, address, joined
 
 MOST_SUITES, RECENT_RUNS, HEADLINE_POINTS = 6, 6, 1000
@@ -27,13 +27,12 @@ def _headline_chart(library: Library, benchmarks: list[dict[str, Any]]) -> Chart
         chart,
         title=f"{suite} / {benchmark}",
         subtitle=joined(chart.title, chart.subtitle),
-        height=290,
+        height=250,
         href=address("/explore", {"suite": suite, "benchmark": benchmark}),
     )
 
 
 def overview(library: Library) -> dict[str, Any]:
-    """Suites and devices come newest first."""
     counts = catalog.count_by_device(library.connection)
     devices = [
         device | {"short_name": library.device_names[device["id"]], "results": count[0], "at": count[1]}
@@ -45,7 +44,7 @@ def overview(library: Library) -> dict[str, Any]:
     )
     suites = sorted(
         grouped(library.benchmarks, lambda item: item["suite"]).items(),
-        key=lambda pair: max(item["at"] for item in pair[1]),
+        key=lambda pair: max(map(prominence, pair[1])),
         reverse=True,
     )
     return {

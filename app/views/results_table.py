@@ -6,7 +6,7 @@ from warpboard.units import RATE_UNITS
 
 from ..store.points import Point
 from ..tabular import Column, Row, Table
-from .axes import constant_params, param_values, show_params
+from .axes import constant_params, is_number, param_values, show_params
 from .lines import source_of
 from .measures import RATE_TITLES, check_error
 from .ranking import conditions_of
@@ -52,8 +52,13 @@ def results_table(points: Sequence[Point]) -> Table:
         *[Column("device_name", "Device", exported=False)] * varies("device"),
         *[Column("params", "Params", exported=False)] * mixed,
         *(
-            Column(f"param.{name}", name, shown=not mixed and name not in constant)
-            for name in list(param_values(points))[:MOST_EXTRA_COLUMNS]
+            Column(
+                f"param.{name}",
+                name,
+                "number" if is_number(values[0]) else "text",
+                shown=not mixed and name not in constant,
+            )
+            for name, values in list(param_values(points).items())[:MOST_EXTRA_COLUMNS]
         ),
         Column("status", "Status", "badge", shown=any(row["status"] != "ok" for row in rows)),
         Column("time", "Time", "quantity", "s"),

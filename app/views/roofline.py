@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from warpboard.units import format_share
 
@@ -73,11 +74,17 @@ def _roofline(scope: Scope, points: Sequence[Point], memory: Ceiling, compute: S
             }
         )
     heights = [point["rates"]["flops"] for point in points] + [left * memory.rate, compute[0].rate]
+    crowded = [False, *(higher < 1.4 * lower for higher, lower in pairwise(ridges))]
     # Annotations take the logarithms of their places.
     captions = [
-        {"x": math.log10(ridge), "y": math.log10(ceiling.rate), "xanchor": "right", "xshift": -6, "yshift": 5}
+        {"x": math.log10(ridge), "y": math.log10(ceiling.rate)}
+        | (
+            {"xanchor": "left", "yanchor": "top", "xshift": 6}
+            if close
+            else {"xanchor": "right", "xshift": -8, "yshift": 4}
+        )
         | {"text": label(f"{ceiling.name} {_show(ceiling)}")}
-        for ridge, ceiling in zip(ridges, compute, strict=True)
+        for ridge, ceiling, close in zip(ridges, compute, crowded, strict=True)
     ]
     foot = {"x": math.log10(left), "y": math.log10(left * memory.rate), "xanchor": "left", "xshift": 24}
     layout = {

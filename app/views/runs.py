@@ -5,7 +5,7 @@ from typing import Any
 
 from warpboard.params import format_params
 
-from ..store import runs
+from ..store import originals, runs
 from ..store.points import run_points
 from ..tables.runs import STATUSES, cases, results
 from ..tabular import Column, Table
@@ -58,6 +58,7 @@ def run_view(library: Library, run_id: str, choices: Choices, whole: bool = Fals
             point["speedup"] = None  # The baseline may be in another part.
     return {
         "run": run,
+        "original": originals.original_name(connection, row.id),
         "charts": [
             {
                 "suite": suite,

@@ -1,5 +1,6 @@
 """Does it scale, and which stage is slow?"""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -270,21 +271,17 @@ def _setups_table(scope: Scope, setups: Sequence[Setup]) -> Table:
 
 def scaling(scope: Scope) -> View:
     view = scope.view
-    advice = (
-        "Nothing is swept over a param such as grid_size or threads yet. This suite is:",
-        "warpboard run octree",
-    )
-    if not (
-        suitable := scope.suitable(
-            lambda result: bool(_resources(result["params"])), "sweep over grid size or threads"
-        )
-    ):
-        return scope.nothing(*advice)
-    suite = scope.pick_suite(suitable)
-    swept = [item["benchmark"] for item in suitable if item["suite"] == suite]
-    scope.selection = replace(scope.selection, benchmarks=swept)
-    if not (setups := _setups(scope.admitted(scope.load()))):
-        return scope.nothing(*advice)
+    suitable = scope.suitable(lambda result: bool(_resources(result["params"])), "grid size or threads")
+    setups = {}
+    if suitable:
+        stages = Counter(item["suite"] for item in suitable)
+        suite = scope.pick_suite(suitable, key=lambda item: stages[item["suite"]])
+        swept = [item["benchmark"] for item in suitable if item["suite"] == suite]
+        scope.selection = replace(scope.selection, benchmarks=swept)
+        setups = _setups(scope.admitted(scope.load()))
+    if not setups:
+        text = "Nothing here was measured at several values of a param such as grid_size or threads. Try:"
+        return scope.nothing(text, "warpboard run octree")
     setup = setups[scope.choices.one("sweep", "Sweep", {name: name for name in setups})]
     if 1 < len(setup.stages) <= MOST_LINES:
         view.charts.append(_stack(setup))

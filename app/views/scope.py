@@ -24,7 +24,7 @@ from .view import Choices, Note, View, address, counted
 MOST_POINTS = 5000
 MOST_FILTERS = 10
 _SOURCE = ("branch", "run")
-_VERBOSE = re.compile(r"^NVIDIA |\((R|TM)\)| \(example\)| \d+-Core Processor| CPU @ [\d.]+GHz")
+_VERBOSE = re.compile(r"^NVIDIA |\((R|TM)\)|( \d+-Core)? Processor| CPU @ [\d.]+GHz| \d+GB HBM\w*")
 
 
 class Library:
@@ -56,12 +56,12 @@ class Library:
     @cached_property
     def device_names(self) -> dict[int, str]:
         """Labels short enough for a legend, where that leaves them distinct."""
-        short = {device["id"]: _VERBOSE.sub("", device["label"]) for device in self.devices}
-        uses = Counter(short.values())
-        return {
-            device["id"]: name if (name := short[device["id"]]) and uses[name] == 1 else device["label"]
-            for device in self.devices
-        }
+        names = {device["id"]: device["label"] for device in self.devices}
+        for needless in (_VERBOSE, re.compile(r" \(example\)$")):
+            short = {device_id: needless.sub("", name) for device_id, name in names.items()}
+            uses = Counter(short.values())
+            names |= {device_id: name for device_id, name in short.items() if name and uses[name] == 1}
+        return names
 
     def enrich(self, points: Sequence[Point]) -> None:
         """Add what views need beyond the stored result."""
@@ -72,9 +72,13 @@ class Library:
             point["path"] = f"/runs/{point['run_id']}/results/{point['position']}"
 
 
+def prominence(benchmark: dict[str, Any]) -> tuple[str, int]:
+    """The user's own results by their day, then the examples; among equals, the most variants."""
+    return "" if benchmark["example"] else benchmark["at"][:10], benchmark["variants"]
+
+
 def headline(benchmarks: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """The benchmark that says most of its suite: the one with most variants."""
-    return max(benchmarks, key=lambda item: item["variants"])
+    return max(benchmarks, key=prominence)
 
 
 class Scope:
@@ -100,11 +104,16 @@ class Scope:
     def _asked_for(self, item: dict[str, Any]) -> bool:
         return self.selection.admits_benchmark(item["suite"], item["benchmark"])
 
-    def pick_suite(self, among: Sequence[dict[str, Any]], optional: bool = False) -> str:
-        """An optional suite is empty for all of them."""
+    def pick_suite(
+        self,
+        among: Sequence[dict[str, Any]],
+        optional: bool = False,
+        key: Callable[[dict[str, Any]], Any] = prominence,
+    ) -> str:
+        """An optional suite is empty for all of them. `key` ranks benchmarks for the default."""
         asked = [item for item in among if self._asked_for(item)]
         options = {name: name for name in (*(item["suite"] for item in among), *self.selection.suites[:1])}
-        default = None if optional or not asked else headline(asked)["suite"]
+        default = None if optional or not asked else max(asked, key=key)["suite"]
         self.choices.asked["suite"] = list(self.selection.suites)
         options = {"": "All"} | options if optional else options
         suite = self.choices.one("suite", "Suite", options, default=default, keep=_SOURCE, pinned=True)

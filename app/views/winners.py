@@ -86,7 +86,7 @@ def _map(
         "yaxis": row_axis([show_params(without(group[0].winner, hidden)) for group in rows.values()]),
     }
     subtitle = "The margin is how much longer the runner-up takes. Pale cells are ties."
-    return Chart(title, traces, layout, subtitle, height=90 + min(54 * len(rows), 720))
+    return Chart(title, traces, layout, subtitle, height=60 + min(54 * len(rows), 720))
 
 
 def _maps(
@@ -143,7 +143,11 @@ def _dispatch(held: Sequence[Contest], axis: Axis, settings: Collection[str]) ->
                     if ranged(span[0])
                     else {}
                 )
-                | {"variant": variant, "settings": setting, "least_margin": min(margins, default=None)}
+                | {
+                    "variant": variant,
+                    "settings": setting,
+                    "least_lead": 1 + min(margins) if margins else None,
+                }
                 | {"ties": ", ".join(name for name, _ in tied)}
             )
     names = dict.fromkeys(key for row in rows for key in row if key.startswith("param."))
@@ -154,7 +158,7 @@ def _dispatch(held: Sequence[Contest], axis: Axis, settings: Collection[str]) ->
         Column("to", "to", "number"),
         Column("variant", "Variant", "variant"),
         Column("settings", "Settings"),
-        Column("least_margin", "Least margin", "share"),
+        Column("least_lead", "Least lead", "ratio"),
         Column("ties", "As good"),
     ]
     subtitle = "Each range runs between measured sizes; between two ranges nothing was measured."
@@ -169,7 +173,7 @@ def _cases(held: Sequence[Contest]) -> Table:
             "path": contest.winner["path"],
             "time": contest.ranked[0][0],
             "runner_up": contest.ranked[1][1]["variant"] if len(contest.ranked) > 1 else None,
-            "margin": contest.margin,
+            "lead": None if contest.margin is None else 1 + contest.margin,
             "tie": "tie" if len(contest.leaders) > 1 else None,
         }
         for contest in sorted(held, key=lambda contest: params_key(contest.params))
@@ -179,7 +183,7 @@ def _cases(held: Sequence[Contest]) -> Table:
         Column("winner", "Winner", "variant", link="path"),
         Column("time", "Time", "quantity", "s"),
         Column("runner_up", "Runner-up", "variant"),
-        Column("margin", "Margin", "share"),
+        Column("lead", "Lead", "ratio"),
         Column("tie", "Within noise", "badge"),
     ]
     subtitle = f"A tie is a margin within {LEAST_NOISE:.0%}, or within the two results' quartiles."
@@ -226,7 +230,7 @@ def winners(scope: Scope) -> View:
     others = [other for other in axes if not set(other.names) & set(axis.names)]
     rows = scope.pick_axis("rows", "Down", others if len(others) > 1 else [], "All other params")
     shares = {point["path"]: c.ranked[0][0] / seconds for c in held for seconds, point in c.ranked}
-    share = Measure("Speed as a share of the winner's", "%", lambda point: shares.get(point["path"]), -1)
+    share = Measure("Share of the winner's speed", "%", lambda point: shares.get(point["path"]), -1)
     contenders = [point for point in points if point["path"] in shares or point["status"] != "ok"]
     view.add_charts(
         chain(

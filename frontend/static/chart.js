@@ -1,7 +1,6 @@
 // Draws the figures that the `chart` macro embeds. Imports nothing, because reports inline it.
 const figures = new WeakMap();
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset" };
-const NARROW = 620;
 let loading;
 
 function plotly() {
@@ -14,7 +13,7 @@ function plotly() {
 // Plotly reads labels as markup.
 export const label = (text) => String(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
-function themed(element, { data, layout }, width = element.clientWidth) {
+function themed(element, { data, layout }) {
   const style = getComputedStyle(element);
   const [muted, grid, edge, card] = [style.color, style.borderTopColor, style.outlineColor, style.backgroundColor];
   const text = getComputedStyle(document.body).color;
@@ -23,18 +22,14 @@ function themed(element, { data, layout }, width = element.clientWidth) {
     title: { standoff: 10, font: { size: 12 } },
     fixedrange: matchMedia("(pointer: coarse)").matches, // A finger scrolls the page.
   };
-  const names = layout.showlegend === false ? [] : data.filter((t) => t.name && t.showlegend !== false).map((t) => t.name);
-  const entryWidth = 50 + 6.5 * Math.max(0, ...names.map((name) => name.length));
-  const beside = names.length > 5 && width - entryWidth > NARROW;
-  const legendRows = beside ? 0 : Math.min(12, Math.ceil(names.length / Math.max(1, Math.floor(width / entryWidth))));
-  const legend = beside ? { x: 1.015, y: 1 } : { orientation: "h", xref: "container", x: 0.01, yref: "container", y: 0, yanchor: "bottom", maxheight: 240 };
   const template = {
+    data: { bar: [{ insidetextfont: { color: text }, outsidetextfont: { color: text } }] },
     layout: {
       font: { family: style.fontFamily, size: 11.5, color: muted },
       paper_bgcolor: card, plot_bgcolor: card,
       margin: { t: 8, r: 12, b: 24, l: 24 },
       xaxis: { ...axis, showline: true }, yaxis: axis,
-      legend: { ...legend, font: { size: 12, color: text }, tracegroupgap: 0, traceorder: "normal" },
+      legend: { font: { size: 12, color: text }, tracegroupgap: 0, traceorder: "normal" },
       hovermode: "closest",
       hoverlabel: { align: "left", bgcolor: card, bordercolor: edge, font: { family: style.fontFamily, size: 12, color: text } },
       shapedefaults: { line: { color: muted, width: 1, dash: "dot" } },
@@ -42,8 +37,52 @@ function themed(element, { data, layout }, width = element.clientWidth) {
       barcornerradius: 2,
     },
   };
-  const height = (parseInt(style.getPropertyValue("--height")) || 360) + 20 * Math.max(0, legendRows - 1);
-  return structuredClone({ data, layout: { ...layout, template, width, height } });
+  return structuredClone({ data, layout: { ...layout, template } });
+}
+
+const create = (tag, properties, ...children) => {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+};
+const unlabel = (text) => String(text).replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
+const inLegend = (trace) => trace.name && trace.showlegend !== false;
+const DASHES = { dot: "2 2", dash: "6 3", dashdot: "6 2 2 2", longdash: "10 3" };
+const GLYPHS = { circle: "●", "circle-open": "○", diamond: "◆", square: "■", "triangle-up": "▲", "triangle-down": "▼", star: "★", pentagon: "⬟", x: "✕", "octagon-open": "○" };
+
+function legendKey({ type, mode = "lines", line = {}, marker = {} }) {
+  const key = create("i");
+  key.style.color = line.color ?? marker.line?.color ?? [marker.color].flat()[0];
+  if (type === "bar") key.className = marker.pattern?.shape ? "block hatched" : "block";
+  else if (!mode.includes("lines")) key.textContent = GLYPHS[[marker.symbol].flat()[0]] ?? "●";
+  else key.innerHTML = `<svg viewBox="0 0 18 4"><path d="M0 2h18" stroke-dasharray="${DASHES[line.dash] ?? ""}"/></svg>`;
+  return key;
+}
+
+// Plotly's own legend cannot wrap or be reached by keyboard. `meta` may give an entry a `group` and a short `name`.
+function drawLegend(element, figure) {
+  const entries = figure.data.filter(inLegend);
+  const shown = figure.layout.showlegend ?? entries.length > 1;
+  const groups = shown ? Map.groupBy(entries, (trace) => trace.meta?.group ?? "") : new Map();
+  const button = (trace) => create("button", {
+    type: "button",
+    ariaPressed: trace.visible !== false,
+    title: "Hide or show. With Shift, show it alone.",
+    onclick({ shiftKey }) {
+      const visible = trace.visible === false;
+      for (const other of figure.data) {
+        const same = other === trace || (trace.legendgroup && other.legendgroup === trace.legendgroup);
+        if (shiftKey || same) other.visible = shiftKey ? Boolean(same) : visible;
+      }
+      buttons.forEach((each, entry) => (each.ariaPressed = entry.visible !== false));
+      draw(element, figure);
+    },
+  }, legendKey(trace), create("span", { className: "legendtext" }, unlabel(trace.meta?.name ?? trace.name)));
+  const buttons = new Map(entries.map((trace) => [trace, button(trace)]));
+  const rows = [...groups].map(([group, traces]) =>
+    create("div", {}, group && create("span", { className: "legendtext" }, unlabel(group)), ...traces.map((trace) => buttons.get(trace))));
+  element.parentElement.querySelector(".key")?.remove();
+  if (rows.length) element.after(create("div", { className: "key" }, ...rows));
 }
 
 // A point's `customdata` is the path that a click opens.
@@ -53,11 +92,13 @@ function target({ points }) {
 }
 
 export async function draw(element, figure) {
-  figures.set(element, figure);
   await plotly();
   if (!element.isConnected) return;
+  if (figures.get(element) !== figure) drawLegend(element, figure);
+  figures.set(element, figure);
   const first = !element.data;
-  await Plotly.react(element, { ...themed(element, figures.get(element)), config: CONFIG });
+  const { data, layout } = themed(element, figure);
+  await Plotly.react(element, data, { ...layout, showlegend: false, width: element.clientWidth, height: element.clientHeight }, CONFIG);
   if (first) {
     element.on("plotly_hover", (event) => element.classList.toggle("pointing", Boolean(target(event))));
     element.on("plotly_unhover", () => element.classList.remove("pointing"));
@@ -74,7 +115,8 @@ const embedded = (element) => JSON.parse(element.parentElement.querySelector("sc
 
 const resized = new ResizeObserver((entries) => {
   for (const { target: element } of entries) {
-    if (element.clientWidth && element.layout && element.clientWidth !== element.layout.width) draw(element, figures.get(element));
+    const { clientWidth, clientHeight, layout } = element;
+    if (clientWidth && layout && (clientWidth !== layout.width || clientHeight !== layout.height)) draw(element, figures.get(element));
   }
 });
 
@@ -109,11 +151,11 @@ async function saveImage(card, format) {
   await plotly();
   const element = card.querySelector(".chart");
   const title = [...card.querySelectorAll("header :is(h2, small)")].map((part) => part.textContent.trim()).join(" · ");
-  const { data, layout } = themed(element, figures.get(element) ?? embedded(element), 1100);
+  const { data, layout } = themed(element, figures.get(element) ?? embedded(element));
   layout.title = { text: label(title), x: 0.015, font: { size: 14 } };
   layout.margin = { ...layout.margin, t: 48 };
   const filename = title.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 80);
-  Plotly.downloadImage({ data, layout }, { format, filename, width: 1100, height: layout.height + 40, scale: format === "png" ? 2 : 1 });
+  Plotly.downloadImage({ data, layout }, { format, filename, width: 1200, height: element.clientHeight + 60, scale: format === "png" ? 2 : 1 });
 }
 
 document.addEventListener("click", ({ target: clicked }) => {
