@@ -19,8 +19,8 @@ from .store.points import find_points
 from .store.runs import describe_runs, find_run
 from .store.selection import Selection
 from .views.axes import grouped
+from .views.library import Library
 from .views.questions import QUESTIONS, answer
-from .views.scope import Library
 from .views.view import View
 
 MOST_BENCHMARKS, MOST_ROWS, MOST_RUNS = 100, 500, 50

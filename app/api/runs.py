@@ -10,9 +10,9 @@ from ..access.guard import needs
 from ..store import annotations, runs
 from ..store.ingest import store_run
 from ..tabular import Format, csv_response
+from ..views.library import Library
 from ..views.result import result_view, samples_table
 from ..views.runs import run_view, runs_table
-from ..views.scope import Library
 from ..views.view import Choices
 from ..web import Body, Db, Limit, json_response, parse_run_body
 

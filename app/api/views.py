@@ -9,9 +9,9 @@ from warpboard.errors import InputError
 
 from ..report import write_report
 from ..tabular import Format, attachment, csv_response
+from ..views.library import Library
 from ..views.overview import benchmarks_table, overview
 from ..views.questions import QUESTIONS, answer
-from ..views.scope import Library
 from ..web import Db, Selected, json_response
 
 router = APIRouter(tags=["views"])

@@ -4,9 +4,9 @@ from fastapi import APIRouter, Request, Response
 
 from ..rendering import render
 from ..store import runs
+from ..views.library import Library
 from ..views.result import result_view
 from ..views.runs import run_view
-from ..views.scope import Library
 from ..views.view import Choices
 from ..web import Db
 

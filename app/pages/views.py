@@ -3,9 +3,9 @@
 from fastapi import APIRouter, Request, Response
 
 from ..rendering import render
+from ..views.library import Library
 from ..views.overview import benchmarks_table, overview
 from ..views.questions import QUESTIONS, answer
-from ..views.scope import Library
 from ..web import Db, Selected
 
 router = APIRouter()

@@ -8,11 +8,23 @@ import sqlalchemy as sa
 from warpboard.limits import MAX_RESULTS
 
 from .. import clock
-from ..tables.runs import STATUSES, cases, devices, latest, results, runs
+from ..tables.runs import STATUSES, cases, devices, latest, results, run_devices, runs
 from . import blocks
 from .branches import default_branches
 
 RUNS_SEARCHED, RUNS_OFFERED = 200, 30
+
+
+def fingerprint(connection: sa.Connection) -> object:
+    """Changes with the default branch, and when a run comes, goes or gets another device."""
+    entry = sa.cast(run_devices.c.run_id, sa.BigInteger)
+    sums = (
+        sa.func.count(),
+        sa.func.max(entry),
+        sa.func.sum(entry),
+        sa.func.sum(run_devices.c.id * sa.cast(run_devices.c.device_id, sa.BigInteger)),
+    )
+    return tuple(connection.execute(sa.select(*sums)).one()), default_branches(connection)
 
 
 def list_benchmarks(connection: sa.Connection) -> list[dict[str, Any]]:

@@ -54,7 +54,7 @@ def find_points(
     devices = selection.find_devices(connection)
     rows: list[sa.Row[Any]] = []
     for case_ids in in_lists(
-        [case_id for case_id in selection.find_cases(connection) if case_id >= after[0]], 1000
+        [case_id for case_id in selection.find_case_ids(connection) if case_id >= after[0]], 1000
     ):
         best = _candidates(connection, selection, case_ids)
         query = (
@@ -73,7 +73,9 @@ def find_points(
             .join(runs, runs.c.id == best.c.run_id)
             .join(run_devices, run_devices.c.id == results.c.run_device_id)
         )
-        found = [row for row in connection.execute(query) if row.device_id in devices]
+        if selection.devices:
+            query = query.where(best.c.device_id.in_(devices))
+        found = connection.execute(query).all()
         rows += sorted((row for row in _current(found) if _key(row) > after), key=_key)
         if limit and len(rows) > limit:
             break

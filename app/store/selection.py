@@ -26,14 +26,21 @@ class Selection:
     #: Public ids. They take the place of the branch.
     runs: Sequence[str] = ()
 
-    def find_cases(self, connection: sa.Connection) -> dict[int, sa.Row[Any]]:
+    def _named(self) -> list[sa.ColumnElement[bool]]:
         named = (
             (cases.c.suite, self.suites),
             (cases.c.benchmark, self.benchmarks),
             (cases.c.variant, self.variants),
         )
-        query = sa.select(cases).where(*(column.in_(names) for column, names in named if names))
-        rows = connection.execute(query.order_by(cases.c.id))
+        return [column.in_(names) for column, names in named if names]
+
+    def find_case_ids(self, connection: sa.Connection) -> Sequence[int]:
+        if self.params:
+            return list(self.find_cases(connection))
+        return connection.scalars(sa.select(cases.c.id).where(*self._named()).order_by(cases.c.id)).all()
+
+    def find_cases(self, connection: sa.Connection) -> dict[int, sa.Row[Any]]:
+        rows = connection.execute(sa.select(cases).where(*self._named()).order_by(cases.c.id))
         return {row.id: row for row in rows if self.admits_case(row.variant, row.params)}
 
     def admits_benchmark(self, suite: str, benchmark: str) -> bool:

@@ -1,5 +1,6 @@
 """Charts as plain Plotly data. The browser adds the theme."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from html import escape
@@ -38,6 +39,16 @@ def hover(heading: object, *lines: object) -> str:
 def translucent(colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity})"
+
+
+def extremes(values: Sequence[float], most: int) -> Sequence[int]:
+    """At most `most` indexes that keep a long series' outline: the lowest and highest of each stretch."""
+    everything = range(len(values))
+    if len(values) <= most:
+        return everything
+    length = math.ceil(len(values) / (most // 2))
+    stretches = (everything[start : start + length] for start in everything[::length])
+    return sorted({pick(stretch, key=values.__getitem__) for stretch in stretches for pick in (min, max)})
 
 
 def category_axis(names: Sequence[object], longest: int = 36, **settings: Any) -> dict[str, Any]:

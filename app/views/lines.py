@@ -10,13 +10,13 @@ from warpboard.units import format_main_rate, format_quantity, format_ratio
 
 from ..store.points import Point
 from .axes import Axis, constant_params, grouped, show_params, without
-from .charts import Chart, Trace, category_axis, hover, label, row_axis, rule, translucent
+from .charts import Chart, Trace, category_axis, extremes, hover, label, row_axis, rule, translucent
 from .colours import BAD, NEUTRAL
 from .measures import Measure
 from .ranking import conditions_of
 from .view import joined
 
-MOST_LINES = 40
+MOST_LINES, MOST_PLACES = 40, 400
 DASHES = ("solid", "dot", "dash", "dashdot", "longdash")
 SYMBOLS = ("circle", "diamond", "square", "triangle-up", "star", "pentagon", "triangle-down")
 _PATTERNS = ("", "/", ".", "x", "-")
@@ -110,11 +110,13 @@ class Plot:
 
     def chart(self, title: str, lines: Sequence[Line], subtitle: str = "") -> Chart:
         if len(lines) > MOST_LINES:
-            subtitle = f"The first {MOST_LINES} of {len(lines):,} lines. {subtitle}"
+            subtitle = joined(f"The first {MOST_LINES} of {len(lines):,} lines", subtitle)
         lines = lines[:MOST_LINES]
         points = [point for line in lines for point in line.points]
         places = dict(sorted(grouped(points, self.axis.place).items()))
         drawn = [(line, best) for line in lines if (best := self._fastest(line))]
+        if len(places) > MOST_PLACES:
+            subtitle = joined("Long lines keep the highs and lows of each stretch", subtitle)
         values = [value for _, best in drawn for _, value in best]
         bars = len(places) == 1 or any(self.axis.number(point) is None for point in points)
         divisor, value_axis = self.measure.axis(
@@ -153,7 +155,8 @@ class Plot:
     def _fastest(self, line: Line) -> list[tuple[Point, float]]:
         read = [(point, value) for point in line.points if (value := self.measure.read(point)) is not None]
         places = grouped(read, lambda pair: self.axis.place(pair[0]))
-        return [min(places[place], key=lambda pair: pair[0]["time"] or 0) for place in sorted(places)]
+        best = [min(places[place], key=lambda pair: pair[0]["time"] or 0) for place in sorted(places)]
+        return [best[index] for index in extremes([value for _, value in best], MOST_PLACES)]
 
     def _number_axis(self, points: Sequence[Point]) -> dict[str, Any]:
         numbers = [self.axis.number(point) or 0 for point in points]

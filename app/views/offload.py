@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from warpboard.params import params_key
 from warpboard.units import format_quantity, format_ratio, format_share, metric_value
 
-from ..store.points import Point, find_points
+from ..store.points import Point
 from ..tabular import Column, Row, Table
 from .axes import Axis, constant_params, find_axes, grouped, settings_of, show_params, without
 from .charts import Chart, hover, label, row_axis, translucent
@@ -83,9 +83,7 @@ def _pair_with_cpu(scope: Scope, gpu: Sequence[Point], loaded: Sequence[Point]) 
     lacking = grouped((point for point in gpu if not point["cpu"]), lambda point: point["run_id"])
     for run_id, points in list(lacking.items())[: MOST_RUNS * bool(cpus)]:
         selection = replace(scope.selection, variants=(), params={}, devices=cpus, runs=[run_id])
-        own, _ = find_points(scope.library.connection, selection)
-        scope.library.enrich(own)
-        pair(points, own)
+        pair(points, scope.library.points(selection, MOST_POINTS)[0])
 
 
 def _offloads(points: Sequence[Point]) -> list[Offload]:

@@ -9,8 +9,9 @@ from ..tabular import Column, Table
 from .axes import Axis, find_axes, grouped, settings_of
 from .charts import Chart
 from .explore import Facets, plot_of
+from .library import Library
 from .measures import find_measures
-from .scope import Library, Scope, headline, prominence
+from .scope import Scope, headline, prominence
 from .view import Choices, address, joined
 
 MOST_SUITES, RECENT_RUNS, HEADLINE_POINTS = 6, 6, 1000
@@ -33,6 +34,11 @@ def _headline_chart(library: Library, benchmarks: list[dict[str, Any]]) -> Chart
 
 
 def overview(library: Library) -> dict[str, Any]:
+    recent = runs.list_runs(library.connection, RECENT_RUNS)["items"]
+    return library.remember("overview", lambda _: _contents(library)) | {"runs": recent}
+
+
+def _contents(library: Library) -> dict[str, Any]:
     counts = catalog.count_by_device(library.connection)
     devices = [
         device | {"short_name": library.device_names[device["id"]], "results": count[0], "at": count[1]}
@@ -57,7 +63,6 @@ def overview(library: Library) -> dict[str, Any]:
             }
             for index, (name, own) in enumerate(suites)
         ],
-        "runs": runs.list_runs(library.connection, RECENT_RUNS)["items"],
         "examples": any(device["example"] for device in devices),
     }
 

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from ..store.selection import Selection
 from .devices import devices
 from .explore import explore
+from .library import Library
 from .offload import offload
 from .roofline import roofline
 from .scaling import scaling
-from .scope import Library, Scope
+from .scope import Scope
 from .view import Choices, View
 from .winners import winners
 

@@ -13,9 +13,10 @@ from ..store import blocks, runs
 from ..store.points import Point, run_points
 from ..tables.runs import cases, results
 from ..tabular import Column, Table
-from .charts import Chart, rule, translucent
+from .charts import Chart, extremes, rule, translucent
+from .library import Library
 from .measures import RATE_TITLES, TIME
-from .scope import MOST_POINTS, Library
+from .scope import MOST_POINTS
 from .view import Stat, address, counted
 
 MOST_DRAWN_SAMPLES = 2000
@@ -26,11 +27,10 @@ def _sample_charts(samples: Sequence[float], colour: str) -> list[Chart]:
     divisor, axis = TIME.axis([values.min(), values.max()], "linear")
     axis |= {"rangemode": "normal"}
     values /= divisor
-    order, subtitle = np.arange(len(values)), "Drift and steps show here"
-    if len(values) > MOST_DRAWN_SAMPLES:
-        stretches = np.array_split(order, MOST_DRAWN_SAMPLES // 2)
-        order = np.unique([part[pick(values[part])] for part in stretches for pick in (np.argmin, np.argmax)])
-        subtitle = f"The fastest and the slowest of every {len(stretches[0]):,}"
+    order = np.array(extremes(samples, MOST_DRAWN_SAMPLES))
+    subtitle = (
+        "Drift and steps show here" if len(order) == len(values) else "Each stretch's fastest and slowest"
+    )
     sequence = {"mode": "markers", "x": (order + 1).tolist(), "y": values[order].tolist(), "hoverinfo": "x+y"}
     sequence["marker"] = {"color": colour, "size": 6 if len(order) < 200 else 3}
     layout = {"xaxis": {"title": {"text": "sample"}}, "yaxis": axis, "showlegend": False}

@@ -54,7 +54,10 @@ def _roofline(scope: Scope, points: Sequence[Point], memory: Ceiling, compute: S
     benchmarks = list(dict.fromkeys(point["benchmark"] for point in points))
     lines = list(grouped(points, lambda point: (point["benchmark"], point["variant"])).items())
     traces = list(_roofs(memory, compute, left, right))
-    for (benchmark, variant), group in lines[:MOST_LINES]:
+    for (benchmark, variant), results in lines[:MOST_LINES]:
+        # Of results whose intensities are within 2%, only the fastest is drawn.
+        columns = grouped(results, lambda point: round(50 * math.log(_intensity(point) or 1)))
+        group = [max(column, key=lambda point: point["rates"]["flops"]) for column in columns.values()]
         symbol = SYMBOLS[benchmarks.index(benchmark) % len(SYMBOLS)]
         traces.append(
             {
@@ -98,7 +101,7 @@ def _roofline(scope: Scope, points: Sequence[Point], memory: Ceiling, compute: S
         "Roofline",
         traces,
         layout,
-        f"Intensity is the declared flops over the declared bytes.{more}",
+        f"Each variant's best at each intensity: declared flops over declared bytes.{more}",
         460,
         True,
     )
@@ -172,8 +175,14 @@ def roofline(scope: Scope) -> View:
         (d for d in library.devices if d["id"] in measured), key=lambda d: (d["kind"] == "cpu", d["example"])
     )
     device_id = scope.pick_device({str(d["id"]): library.device_names[d["id"]] for d in devices})
+    bounded_kinds = {
+        r["benchmark"] for r in library.samples if "ceiling" in r or "flops" in r.get("work", ())
+    }
+    scope.selection = replace(scope.selection, benchmarks=sorted(bounded_kinds))
     everything = [
-        point for point in scope.load() if point["suite"] != SUITE and point["device_id"] == device_id
+        point
+        for point in scope.load(one_device=True)
+        if point["suite"] != SUITE and point["device_id"] == device_id
     ]
     own = scope.filter_variants(everything)
     ceilings = sorted(

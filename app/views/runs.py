@@ -9,11 +9,11 @@ from ..store import originals, runs
 from ..store.points import run_points
 from ..tables.runs import STATUSES, cases, results
 from ..tabular import Column, Table
+from .library import Library
 from .results_table import results_table
-from .scope import Library
 from .view import Choices, Note, address
 
-MOST_RESULTS = 3000
+MOST_RESULTS = 2000
 
 
 def runs_table(described: Sequence[dict[str, Any]]) -> Table:

@@ -52,7 +52,7 @@ class Stage:
         amount: float = point["params"][self.resource]
         return amount
 
-    @property
+    @cached_property
     def best(self) -> Point:
         return max(self.points, key=lambda point: point["gain"])
 

@@ -1,75 +1,23 @@
 """The points that a view is about, and the controls that choose them."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
-import sqlalchemy as sa
-
-from warpboard.baseline import baseline_speedups
 from warpboard.params import format_value
 
 from ..store import catalog
-from ..store.devices import list_devices
-from ..store.points import Point, find_points
+from ..store.points import Point
 from ..store.selection import Selection
 from .axes import Axis, find_axes, param_values, show_value
-from .ceilings import Ceilings, ceiling_share, find_ceilings
-from .colours import variant_colours
+from .library import Library
 from .view import Choices, Note, View, address, counted
 
-MOST_POINTS = 5000
+#: The most results that a view reads of one benchmark, and of several.
+MOST_POINTS, MOST_MIXED_POINTS = 5000, 25_000
 MOST_FILTERS = 10
 _SOURCE = ("branch", "run")
-_VERBOSE = re.compile(r"^NVIDIA |\((R|TM)\)|( \d+-Core)? Processor| CPU @ [\d.]+GHz| \d+GB HBM\w*")
-
-
-class Library:
-    """What all the views of one request share."""
-
-    def __init__(self, connection: sa.Connection) -> None:
-        self.connection = connection
-
-    @cached_property
-    def benchmarks(self) -> list[dict[str, Any]]:
-        return catalog.list_benchmarks(self.connection)
-
-    @cached_property
-    def samples(self) -> list[dict[str, Any]]:
-        return catalog.sample_results(self.connection)
-
-    @cached_property
-    def colours(self) -> dict[str, str]:
-        return variant_colours(self.connection)
-
-    @cached_property
-    def ceilings(self) -> Ceilings:
-        return find_ceilings(self.connection)
-
-    @cached_property
-    def devices(self) -> list[dict[str, Any]]:
-        return list_devices(self.connection)
-
-    @cached_property
-    def device_names(self) -> dict[int, str]:
-        """Labels short enough for a legend, where that leaves them distinct."""
-        names = {device["id"]: device["label"] for device in self.devices}
-        for needless in (_VERBOSE, re.compile(r" \(example\)$")):
-            short = {device_id: needless.sub("", name) for device_id, name in names.items()}
-            uses = Counter(short.values())
-            names |= {device_id: name for device_id, name in short.items() if name and uses[name] == 1}
-        return names
-
-    def enrich(self, points: Sequence[Point]) -> None:
-        """Add what views need beyond the stored result."""
-        for point, speedup in zip(points, baseline_speedups(points), strict=True):
-            point["speedup"] = speedup
-            point["ceiling_share"] = ceiling_share(point, self.ceilings) if "ceiling" in point else None
-            point["device_name"] = self.device_names[point["device_id"]]
-            point["path"] = f"/runs/{point['run_id']}/results/{point['position']}"
 
 
 def prominence(benchmark: dict[str, Any]) -> tuple[str, int]:
@@ -138,19 +86,19 @@ class Scope:
         self.view.subject = " / ".join(filter(None, (suite, benchmark)))
         return benchmark
 
-    def load(self, limit: int = MOST_POINTS) -> list[Point]:
+    def load(self, limit: int = 0, one_device: bool = False) -> list[Point]:
         """The points before filtering, so that filters can offer the rest and baselines stay in reach."""
-        connection, selection = self.library.connection, self.selection
-        whole = replace(selection, variants=(), devices=(), params={})
-        points, more = find_points(connection, whole, limit)
+        selection = self.selection
+        limit = limit or (MOST_POINTS if len(selection.benchmarks) == 1 else MOST_MIXED_POINTS)
+        whole = replace(selection, variants=(), devices=selection.devices if one_device else (), params={})
+        points, more = self.library.points(whole, limit)
         if more and (selection.variants or selection.devices or selection.params):
             baselines = {point["baseline"] for point in points if "baseline" in point}
             variants = [*selection.variants, *baselines] if selection.variants else []
-            points, more = find_points(connection, replace(selection, variants=variants), limit)
+            points, more = self.library.points(replace(selection, variants=variants), limit)
         if more:
             text = f"This covers only the first {limit:,} results. Narrow it down to be sure of the rest."
             self.view.notes.append(Note(text, tone="warn"))
-        self.library.enrich(points)
         variants = list(dict.fromkeys(point["variant"] for point in points))
         self.view.colours = {variant: self.library.colours[variant] for variant in variants}
         return points

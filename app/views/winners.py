@@ -18,7 +18,7 @@ from .ranking import LEAST_NOISE, Contest, by_conditions, contests, mean_ratio
 from .scope import Scope
 from .view import Stat, View, counted
 
-MOST_LABELLED_CELLS = 400
+MOST_CELLS, MOST_LABELLED_CELLS = 800, 400
 _CLOCKS = {"time": "Execution", "total": "With transfers"}
 
 
@@ -47,6 +47,9 @@ def _map(
     title: str, held: Sequence[Contest], axis: Axis, colours: Mapping[str, str], hidden: Collection[str]
 ) -> Chart:
     """A bar for each cell, which gives the map a legend, and text that shrinks to fit."""
+    subtitle = "The margin is how much longer the runner-up takes. Pale cells are ties."
+    if len(held) > MOST_CELLS:
+        subtitle, held = f"The first {MOST_CELLS} of {len(held):,} cases. {subtitle}", held[:MOST_CELLS]
     columns = dict(sorted(grouped(held, lambda contest: axis.place(contest.winner)).items()))
     rows = dict(sorted(grouped(held, lambda contest: params_key(without(contest.winner, hidden))).items()))
     column_of = {id(contest): index for index, group in enumerate(columns.values()) for contest in group}
@@ -85,7 +88,6 @@ def _map(
         "xaxis": category_axis(ticks, title={"text": label(axis.title)}, showline=False),
         "yaxis": row_axis([show_params(without(group[0].winner, hidden)) for group in rows.values()]),
     }
-    subtitle = "The margin is how much longer the runner-up takes. Pale cells are ties."
     return Chart(title, traces, layout, subtitle, height=60 + min(54 * len(rows), 720))
 
 
