@@ -33,16 +33,19 @@ def list_benchmarks(connection: sa.Connection) -> list[dict[str, Any]]:
     query = (
         sa.select(
             *names,
-            sa.func.count(cases.c.id.distinct()).label("cases"),
-            sa.func.count(cases.c.variant.distinct()).label("variants"),
-            sa.func.max(latest.c.at).label("at"),
-            sa.func.min(sa.cast(devices.c.example, sa.Integer)).label("example"),
+            sa.func.count(cases.c.id.distinct()),
+            sa.func.count(cases.c.variant.distinct()),
+            sa.func.max(latest.c.at),
+            sa.func.min(sa.cast(devices.c.example, sa.Integer)),
         )
         .join_from(cases, latest, latest.c.case_id == cases.c.id)
         .join(devices, devices.c.id == latest.c.device_id)
     )
-    rows = sorted(connection.execute(query.group_by(*names)))
-    return [row._asdict() | {"at": clock.to_iso(row.at), "example": bool(row.example)} for row in rows]
+    return [
+        {"suite": suite, "benchmark": name, "cases": count, "variants": variants}
+        | {"at": clock.to_iso(at), "example": bool(example)}
+        for suite, name, count, variants, at, example in sorted(connection.execute(query.group_by(*names)))
+    ]
 
 
 def sample_results(connection: sa.Connection) -> list[blocks.ResultData]:

@@ -16,7 +16,7 @@ from .axes import Axis, constant_params, find_axes, grouped, settings_of, show_p
 from .charts import Chart, hover, label, row_axis, rule, translucent
 from .colours import nth_colour
 from .explore import status_stats
-from .lines import MOST_LINES, Line, Plot, bar_height
+from .lines import MOST_LINES, Line, Plot
 from .measures import Measure, find_measures
 from .namesakes import namesakes
 from .ranking import by_conditions, conditions_of, contests, mean_ratio
@@ -99,15 +99,14 @@ def _summary(scope: Scope, shared: Sequence[Entries], names: Mapping[int, str], 
         )
     ends = [min(values) / 1.2, max(values) * 1.2]
     layout = {
-        "xaxis": _SPEED.axis(ends, "log")[1] | {"title": {"text": ""}, "range": list(map(math.log10, ends))},
+        "xaxis": _SPEED.axis(ends, "log")[1]
+        | {"title": {"text": ""}, "side": "top", "showline": False, "range": list(map(math.log10, ends))},
         "yaxis": row_axis([" / ".join(entries.name) for entries in shared]),
         "shapes": [rule("x", 1)],
         "showlegend": True,
     }
     subtitle = "Geometric mean and range over the shared cases. Further right is faster."
-    return Chart(
-        f"Speed relative to {names[reference]}", traces, layout, subtitle, max(bar_height(len(shared)), 150)
-    )
+    return Chart(f"Speed relative to {names[reference]}", traces, layout, subtitle, 48 + 26 * len(shared))
 
 
 def _side_by_side(scope: Scope, entries: Entries, names: Mapping[int, str]) -> Chart:
@@ -207,7 +206,7 @@ def _stats(shared: Sequence[Entries], names: Mapping[int, str], reference: int) 
         if device_id != reference:
             ratios = [ratio for entries in shared for ratio in entries.ratios(device_id, reference)]
             mean = mean_ratio(ratios)
-            detail = f"geometric mean of {counted(len(ratios), 'shared case')}"
+            detail = f"geometric mean of {counted(len(ratios), 'case')}"
             yield Stat(name, format_ratio(mean), detail) if mean else Stat(name, "–", "no case in common")
 
 

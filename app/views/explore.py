@@ -17,6 +17,7 @@ from .results_table import results_table
 from .scope import Scope
 from .view import Note, Stat, View, counted, joined, listed
 
+CROWDED_LINES = 16
 _SCALES = {"": "Auto", "log": "Log", "linear": "Linear"}
 _TRADE_OFF = "error-speed"
 
@@ -51,7 +52,8 @@ class Facets:
             return show_params({k: v for k, v in own.items() if self.by in ("params", f"param.{k}")})
 
         ordered = sorted(points, key=lambda point: params_key(without(point, hidden)))
-        for name, group in sorted(grouped(ordered, facet).items(), key=lambda item: -len(item[1])):
+        facets = sorted(grouped(ordered, facet).items(), key=lambda item: -len(item[1]))
+        for name, group in (part for whole in facets for part in self._uncrowded(*whole)):
             if all(plot.measure.read(point) is None and point["status"] == "ok" for point in group):
                 continue
             swept = [s for s in sorted(self.settings) if s not in plot.axis.names and _sweeps(group, s)]
@@ -67,6 +69,13 @@ class Facets:
             )
             lines = split_lines(group, hidden, self.scope.library.colours)
             yield plot.chart(f"{title}, {name}" if name else title, lines, joined(*details))
+
+    def _uncrowded(self, name: str, points: list[Point]) -> list[tuple[str, list[Point]]]:
+        """By default, devices get charts of their own once one chart would be a tangle."""
+        if self.by != "params" or len({(p["variant"], p["device_id"]) for p in points}) <= CROWDED_LINES:
+            return [(name, points)]
+        by_device = grouped(points, lambda point: str(point["device_id"]))
+        return [(name, by_device[device_id]) for device_id in self.scope.device_options(points)]
 
 
 def _sweeps(points: Sequence[Point], name: str) -> bool:
@@ -193,7 +202,7 @@ def explore(scope: Scope) -> View:
         charts = iter([_error_against_speed(scope, points, main, {n for p in points for n in p["params"]})])
     else:
         plot = plot_of(scope, scope.pick_axis("x", "Against", list(axes.values())), measure)
-        splits = {"params": "Other params", "device": "Device", "variant": "Variant", "none": "Nothing"}
+        splits = {"params": "Auto", "device": "Device", "variant": "Variant", "none": "Nothing"}
         splits |= {
             f"param.{key}": key
             for key in axes

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
-from warpboard.params import format_params, params_key
+from warpboard.params import Params, format_params, params_key
 from warpboard.units import format_quantity, format_ratio, format_share
 
 from ..store.points import Point
@@ -111,47 +111,55 @@ def _maps(
             yield _map(title, cells, across, scope.library.colours, {*hidden, *shared})
 
 
-def _dispatch(held: Sequence[Contest], axis: Axis, settings: Collection[str]) -> Table:
-    """Neighbouring sizes share a rule for as long as one variant and setting wins or ties at all of them."""
+def _lead_of(variant: str, contest: Contest) -> float | None:
+    """How long the best other variant takes, as a multiple of this one's time."""
+    seconds = {point["variant"]: time for time, point in contest.ranked}
+    own = seconds.pop(variant)
+    return min(seconds.values()) / own if seconds else None
 
-    def choice(point: Point) -> tuple[str, str]:
-        return point["variant"], format_params({k: v for k, v in point["params"].items() if k in settings})
 
-    def ranged(contest: Contest) -> bool:
-        return axis.holds(contest.winner) and axis.number(contest.winner) is not None
+def _spans(sweep: Sequence[Contest | None]) -> list[tuple[list[Contest], list[tuple[str, str]]]]:
+    """Neighbouring sizes share a rule while one variant and setting wins or ties at all of them.
 
-    def fixed(contest: Contest) -> object:
-        return not ranged(contest), params_key(
-            without(contest.winner, {*settings, *axis.names * ranged(contest)})
-        )
-
-    rows: list[Row] = []
-    for _, group in sorted(grouped(held, fixed).items()):
-        spans: list[tuple[list[Contest], list[tuple[str, str]]]] = []
-        for contest in sorted(group, key=lambda c: axis.place(c.winner) if ranged(c) else ()):
-            leaders = [choice(point) for point in contest.leaders]
-            if spans and (still := [leader for leader in spans[-1][1] if leader in leaders]):
-                spans[-1] = ([*spans[-1][0], contest], still)
+    None is a size at which nothing worked, which no rule may cover.
+    """
+    spans: list[tuple[list[Contest], list[tuple[str, str]]]] = []
+    for before, contest in pairwise([None, *sweep]):
+        if contest:
+            leaders = [
+                (point["variant"], format_params(without(point, contest.params))) for point in contest.leaders
+            ]
+            if before and (still := [leader for leader in spans[-1][1] if leader in leaders]):
+                spans[-1][0].append(contest)
+                spans[-1][1][:] = still
             else:
                 spans.append(([contest], leaders))
-        for span, ((variant, setting), *tied) in spans:
+    return spans
+
+
+def _dispatch(
+    points: Sequence[Point], held: Sequence[Contest], axis: Axis, settings: Collection[str]
+) -> Table:
+    def on_axis(point: Point) -> bool:
+        return axis.holds(point) and axis.number(point) is not None
+
+    def fixed(point: Point) -> Params:
+        return without(point, {*settings, *axis.names * on_axis(point)})
+
+    by_case = {params_key(contest.params): contest for contest in held}
+    cases = {params_key(without(point, settings)): point for point in points}
+    sweeps = grouped(cases, lambda case: (not on_axis(cases[case]), params_key(fixed(cases[case]))))
+    rows: list[Row] = []
+    for _, sweep in sorted(sweeps.items()):
+        sweep.sort(key=lambda case: axis.place(cases[case]) if on_axis(cases[case]) else ())
+        for span, ((variant, setting), *tied) in _spans([by_case.get(case) for case in sweep]):
             first, last = span[0].winner, span[-1].winner
-            params = without(first, {*settings, *axis.names * ranged(span[0])})
-            margins = [contest.margin for contest in span if contest.margin is not None]
-            rows.append(
-                {f"param.{name}": value for name, value in params.items()}
-                | (
-                    {"axis": axis.title, "from": axis.number(first), "to": axis.number(last)}
-                    if ranged(span[0])
-                    else {}
-                )
-                | {
-                    "variant": variant,
-                    "settings": setting,
-                    "least_lead": 1 + min(margins) if margins else None,
-                }
-                | {"ties": ", ".join(name for name, _ in tied)}
-            )
+            row: Row = {f"param.{name}": value for name, value in fixed(first).items()}
+            if on_axis(first):
+                row |= {"axis": axis.title, "from": axis.number(first), "to": axis.number(last)}
+            lead = min(filter(None, (_lead_of(variant, contest) for contest in span)), default=None)
+            ties = ", ".join(name for name, _ in tied)
+            rows.append(row | {"variant": variant, "settings": setting, "least_lead": lead, "ties": ties})
     names = dict.fromkeys(key for row in rows for key in row if key.startswith("param."))
     columns = [
         *(Column(key, key.removeprefix("param.")) for key in names),
@@ -243,5 +251,5 @@ def winners(scope: Scope) -> View:
     for chart in view.charts:
         chart.wide = True
     view.stats += [*_stats(held, shares, points), *status_stats(points)]
-    view.tables += [_dispatch(held, axis, settings), _cases(held)]
+    view.tables += [_dispatch(points, held, axis, settings), _cases(held)]
     return scope.finish(points)

@@ -21,6 +21,7 @@ export async function show(address = location.href, { push = address !== locatio
 
   const focused = document.activeElement?.id;
   const opened = [...main.querySelectorAll("details[open][id]")].map((old) => [old.id, old.className, old.lastElementChild.scrollTop]);
+  const drafts = [...main.querySelectorAll("textarea[id]")].filter((old) => old.value !== old.defaultValue);
   releaseCharts(main);
   main.replaceChildren(...next.querySelector("main").childNodes);
   document.querySelector("#pages").replaceWith(next.querySelector("#pages"));
@@ -32,6 +33,7 @@ export async function show(address = location.href, { push = address !== locatio
     details.classList.toggle("leftward", classes.includes("leftward"));
     details.lastElementChild.scrollTop = scrollTop;
   }
+  for (const { id, value } of drafts) Object.assign(document.getElementById(id) ?? {}, { value });
   document.getElementById(focused)?.focus({ preventScroll: true });
   main.removeAttribute("aria-busy");
   drawCharts(main);
