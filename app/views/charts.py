@@ -24,11 +24,11 @@ class Chart:
 
 
 def label(text: object, longest: int = LONGEST_LABEL) -> str:
-    """Text that Plotly, which reads markup, shows as it is. A long one loses its middle."""
+    """Text that Plotly, which reads markup and templates, shows as it is. A long one loses its middle."""
     plain = str(text)
     if len(plain) > longest:
         plain = f"{plain[: longest // 2]}…{plain[-(longest // 2 - 1) :]}"
-    return escape(plain, quote=False)
+    return escape(plain, quote=False).replace("%{", "&#37;{")
 
 
 def hover(heading: object, *lines: object) -> str:

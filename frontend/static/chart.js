@@ -10,8 +10,8 @@ function plotly() {
   }));
 }
 
-// Plotly reads labels as markup.
-export const label = (text) => String(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+// Plotly reads labels as markup and templates.
+export const label = (text) => String(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll("%{", "&#37;{");
 
 function themed(element, { data, layout }) {
   const style = getComputedStyle(element);
@@ -45,7 +45,7 @@ const create = (tag, properties, ...children) => {
   element.append(...children);
   return element;
 };
-const unlabel = (text) => String(text).replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
+const unlabel = (text) => String(text).replaceAll("&#37;", "%").replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
 const inLegend = (trace) => trace.name && trace.showlegend !== false;
 const DASHES = { dot: "2 2", dash: "6 3", dashdot: "6 2 2 2", longdash: "10 3" };
 const GLYPHS = { circle: "●", "circle-open": "○", diamond: "◆", square: "■", "triangle-up": "▲", "triangle-down": "▼", star: "★", pentagon: "⬟", x: "✕", "octagon-open": "○" };

@@ -93,7 +93,7 @@ def test_names_stay_text_in_pages_labels_and_exports(page, server):
         return download.value.path().read_bytes()
 
     assert struct.unpack(">I", saved("PNG")[16:20]) == (2400,)
-    assert MARKUP in ElementTree.fromstring(saved("SVG")).itertext()
+    assert MARKUP in list(ElementTree.fromstring(saved("SVG")).itertext())
     assert MARKUP.encode() in saved("CSV")
     page.click("text='JSON'")
     assert json.loads(page.inner_text("pre"))["subject"] == f"{MARKUP} / {MARKUP}"
