@@ -100,7 +100,7 @@ def _summary(scope: Scope, shared: Sequence[Entries], names: Mapping[int, str], 
     ends = [min(values) / 1.2, max(values) * 1.2]
     layout = {
         "xaxis": _SPEED.axis(ends, "log")[1]
-        | {"title": {"text": ""}, "side": "top", "showline": False, "range": list(map(math.log10, ends))},
+        | {"title": None, "side": "top", "showline": False, "range": list(map(math.log10, ends))},
         "yaxis": row_axis([" / ".join(entries.name) for entries in shared]),
         "shapes": [rule("x", 1)],
         "showlegend": True,
@@ -201,13 +201,20 @@ def _coverage(scope: Scope, everything: Sequence[Entries], names: Mapping[int, s
 
 
 def _stats(shared: Sequence[Entries], names: Mapping[int, str], reference: int) -> Iterator[Stat]:
-    yield Stat(names[reference], "1×", "the reference")
+    yield Stat(names[reference], "reference")
     for device_id, name in names.items():
         if device_id != reference:
             ratios = [ratio for entries in shared for ratio in entries.ratios(device_id, reference)]
             mean = mean_ratio(ratios)
             detail = f"geometric mean of {counted(len(ratios), 'case')}"
-            yield Stat(name, format_ratio(mean), detail) if mean else Stat(name, "–", "no case in common")
+            if mean is None:
+                yield Stat(name, "–", "no case in common")
+            else:
+                yield Stat(
+                    name,
+                    f"{format_ratio(mean)} faster" if mean >= 1 else f"{format_ratio(1 / mean)} slower",
+                    detail,
+                )
 
 
 def devices(scope: Scope) -> View:

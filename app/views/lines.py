@@ -1,5 +1,6 @@
 """A measure of points along an axis: lines where the axis is a number, else bars."""
 
+import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -13,10 +14,10 @@ from .axes import Axis, constant_params, grouped, show_params, without
 from .charts import Chart, Trace, category_axis, extremes, hover, label, row_axis, rule, translucent
 from .colours import BAD, NEUTRAL
 from .measures import Measure
-from .ranking import conditions_of
+from .ranking import conditions_of, differing_conditions
 from .view import joined
 
-MOST_LINES, MOST_PLACES = 40, 400
+MOST_LINES, MOST_PLACES, MOST_TICKS = 40, 400, 16
 DASHES = ("solid", "dot", "dash", "dashdot", "longdash")
 SYMBOLS = ("circle", "diamond", "square", "triangle-up", "star", "pentagon", "triangle-down")
 _PATTERNS = ("", "/", ".", "x", "-")
@@ -72,19 +73,19 @@ def split_lines(points: Sequence[Point], hidden: Collection[str], colours: Mappi
         key=lambda group: (group[0]["device_kind"] == "cpu", group[0]["example"], -len(group)),
     )
     device_order = {group[0]["device_id"]: index for index, group in enumerate(devices)}
-    conditions = {group[0]["device_id"]: set(map(conditions_of, group)) for group in devices}
+    differing = {group[0]["device_id"]: differing_conditions(group) for group in devices}
     lines = []
     styles: dict[str, set[int]] = {}
-    for key in sorted(groups, key=lambda key: (device_order[key[1]], groups[key][0]["position"])):
-        variant, device_id, condition, _ = key
+    for key in sorted(
+        groups, key=lambda key: (device_order[key[1]], min(point["position"] for point in groups[key]))
+    ):
+        variant, device_id, *_ = key
         first = groups[key][0]
         parts = (
             variant + " (lower precision)" * bool(first.get("lower_precision")),
             show_params(without(first, hidden)),
         )
-        group = joined(
-            len(devices) > 1 and first["device_name"], len(conditions[device_id]) > 1 and condition
-        )
+        group = joined(len(devices) > 1 and first["device_name"], conditions_of(first, differing[device_id]))
         used = styles.setdefault(colours[variant], set())
         style = max(device_order[device_id], max(used, default=-1) + 1)
         used.add(style)
@@ -163,10 +164,18 @@ class Plot:
         even = len(numbers) > 2 and len({b - a for a, b in pairwise(numbers)}) == 1
         wide = numbers[-1] >= 4 * numbers[0] and not even
         log = numbers[0] > 0 and (self.x_scale == "log" or (not self.x_scale and wide))
-        ticks = {"tickvals": numbers, "ticktext": [label(self.axis.tick(point)) for point in points]}
-        return {"type": "log" if log else "linear"} | (
-            ticks if len(points) <= 16 else {"exponentformat": "e"}
-        )
+        if len(points) > MOST_TICKS and not log:
+            return {"type": "linear", "exponentformat": "e"}
+        spots = [math.log(number) if log else number for number in numbers]
+        kept = [0]
+        for index, spot in enumerate(spots):
+            if spot - spots[kept[-1]] > (spots[-1] - spots[0]) / MOST_TICKS:
+                kept.append(index)
+        return {
+            "type": "log" if log else "linear",
+            "tickvals": [numbers[index] for index in kept],
+            "ticktext": [label(self.axis.tick(points[index])) for index in kept],
+        }
 
     def _hover(self, point: Point, value: float) -> str:
         stated = self.measure.show(value)
@@ -238,11 +247,12 @@ class Plot:
             "yaxis": row_axis([joined(line.name, line.group) for line, *_ in rows], 44),
             **BAR_LAYOUT,
         }
-        chart.height = bar_height(len(rows))
+        chart.layout["bargap"] = max(0.35, 1 - 0.16 * len(rows))
+        chart.height = bar_height(max(len(rows), 4))
         return chart
 
 
-BAR_LAYOUT = {"showlegend": False, "bargap": 0.35, "margin": {"r": 56}}
+BAR_LAYOUT = {"showlegend": False, "bargap": 0.35, "margin": {"r": 64}}
 
 
 def bar_height(rows: int) -> int:

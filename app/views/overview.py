@@ -77,6 +77,6 @@ def benchmarks_table(library: Library) -> Table:
         Column("benchmark", "Benchmark", link="path"),
         Column("variants", "Variants", "number"),
         Column("cases", "Cases", "number"),
-        Column("at", "Last measured (UTC)", "moment"),
+        Column("at", "Latest (UTC)", "moment"),
     ]
-    return Table("benchmarks", "All benchmarks", columns, rows, page_length=15)
+    return Table("benchmarks", "All benchmarks", columns, rows, page_length=7)

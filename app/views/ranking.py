@@ -12,12 +12,16 @@ from .axes import grouped, without
 
 #: Medians move by about this much between runs, however tight one run's samples are.
 LEAST_NOISE = 0.02
+_CONDITIONS = {"timer": "{} timer", "cache": "{} cache", "clocks": "clocks {}"}
 
 
-def conditions_of(point: Point) -> str:
+def conditions_of(point: Point, names: Iterable[str] = _CONDITIONS) -> str:
     known = point.get("conditions") or {}
-    words = {"timer": "{} timer", "cache": "{} cache", "clocks": "clocks {}"}
-    return ", ".join(text.format(known[name]) for name, text in words.items() if name in known)
+    return ", ".join(_CONDITIONS[name].format(known[name]) for name in names if name in known)
+
+
+def differing_conditions(points: Sequence[Point]) -> list[str]:
+    return [name for name in _CONDITIONS if len({p.get("conditions", {}).get(name) for p in points}) > 1]
 
 
 def by_conditions(points: Iterable[Point]) -> dict[str, list[Point]]:

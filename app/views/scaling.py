@@ -150,7 +150,6 @@ def _stack(setup: Setup) -> Chart:
     layout = {
         "barmode": "stack",
         "bargap": 0.1,
-        "showlegend": False,
         "uniformtext": {"mode": "hide", "minsize": 10},
         "xaxis": axis | {"range": [0, setup.total / divisor], "showgrid": False, "showline": False},
         "yaxis": {"visible": False, "fixedrange": True},

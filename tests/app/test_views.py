@@ -193,8 +193,8 @@ def test_devices_meet_on_shared_cases_by_best_or_same_variant(api):
         devices={"gpu0": {"name": "New"}},
     )
     old = next(device["id"] for device in api.get("/devices").json()["items"] if device["name"] == "Old")
-    assert stats(view(api, "devices", reference=old))["New"] == f"{(4 * 8) ** 0.5:.2f}×"
-    assert stats(view(api, "devices", reference=old, match="same"))["New"] == "4.00×"
+    assert stats(view(api, "devices", reference=old))["New"] == f"{(4 * 8) ** 0.5:.2f}× faster"
+    assert stats(view(api, "devices", reference=old, match="same"))["New"] == "4.00× faster"
     (coverage,) = view(api, "devices", table="coverage")
     assert (coverage["on Old"], coverage["on New"], coverage["shared"]) == (3, 2, 2)
 
