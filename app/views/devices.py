@@ -271,5 +271,5 @@ def devices(scope: Scope) -> View:
     )
     sharing = {(e.name[1], a, b) for e in everything for case in e.cases.values() for a in case for b in case}
     if (table := namesakes(entered_by_name, sharing, {e.name: e.settings for e in everything})).rows:
-        view.tables.append(table)
+        view.tables.insert(-1, table)
     return scope.finish(points)

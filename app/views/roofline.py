@@ -112,10 +112,12 @@ def _nearest(scope: Scope, points: Sequence[Point]) -> Chart:
     best = [max(group, key=lambda point: point["ceiling_share"]) for group in families.values()]
     best = sorted(best, key=lambda point: -point["ceiling_share"])[:MOST_LINES]
     shares = [point["ceiling_share"] for point in best]
-    texts = [f"{format_share(p['ceiling_share'])} of {p['ceiling']}, {p['variant']}" for p in best]
+    texts = [f"{format_share(p['ceiling_share'])} {p['variant']}" for p in best]
     layout = BAR_LAYOUT | {
         "xaxis": CEILING.axis(shares, "linear")[1] | {"range": [0, max(1.05, *shares)]},
-        "yaxis": row_axis([f"{point['suite']} / {point['benchmark']}" for point in best]),
+        "yaxis": row_axis(
+            [f"{point['suite']} / {point['benchmark']} ({point['ceiling']})" for point in best]
+        ),
         "shapes": [rule("x", 1)],
     }
     bars = labelled_bars(shares, texts, [scope.library.colours[point["variant"]] for point in best], best)
