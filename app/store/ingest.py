@@ -33,9 +33,9 @@ def _intern(connection: sa.Connection, table: sa.Table, rows: Sequence[dict[str,
     ids: dict[bytes, int] = {}
 
     def look_up(wanted: Sequence[bytes]) -> None:
+        query = sa.select(table.c.hash, table.c.id).where(table.c.hash.in_(sa.bindparam("some")))
         for some in in_lists(wanted):
-            found = connection.execute(sa.select(table.c.hash, table.c.id).where(table.c.hash.in_(some)))
-            ids.update((row.hash, row.id) for row in found)
+            ids.update((digest, row_id) for digest, row_id in connection.execute(query, {"some": some}))
 
     look_up(list(by_hash))
     # Sorted, so that concurrent writers cannot deadlock.
@@ -124,15 +124,16 @@ class Submission:
         case_ids = _intern(
             connection, cases, [{name: result[name] for name in _CASE_FIELDS} for result in data]
         )
-        conditions_ids = _intern(
-            connection, conditions, [_NO_CONDITIONS | item.get("conditions", {}) for item in data]
-        )
+        stated = [tuple(item.get("conditions", {}).items()) for item in data]
+        distinct = list(dict.fromkeys(stated))
+        rows = [_NO_CONDITIONS | dict(pairs) for pairs in distinct]
+        conditions_ids = dict(zip(distinct, _intern(connection, conditions, rows), strict=True))
         for position, row in enumerate(self._summaries):
             row.update(
                 run_id=run_id,
                 position=position,
                 case_id=case_ids[position],
-                conditions_id=conditions_ids[position],
+                conditions_id=conditions_ids[stated[position]],
                 run_device_id=entries[data[position]["device"]],
             )
         connection.execute(results.insert(), self._summaries)
