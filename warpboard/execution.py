@@ -44,13 +44,21 @@ def _changed_at(path: Path) -> int | None:
     return path.stat().st_mtime_ns if path.exists() else None
 
 
-def _local(stated: Device, here: dict[str, Device]) -> Device:
-    """This machine's own description, unless the output names another card."""
-    ours = here["cpu"] if stated.kind == "cpu" else here.get("gpu0", here["cpu"])
-    model = model_of(stated)
-    if model.unnamed or model.fits(model_of(ours)):
-        return ours
-    return stated.model_copy(update={"machine": stated.machine or here["cpu"].machine})
+def _local(devices: dict[str, Device], here: dict[str, Device], gpu: int) -> dict[str, Device]:
+    """This machine's own descriptions, except for cards other than the one that is watched."""
+    cards = [label for label, device in devices.items() if device.kind != "cpu"]
+    watched = cards[0] if len(cards) == 1 else f"gpu{gpu}"
+    ours, local = here.get("gpu0", here["cpu"]), {}
+    for label, device in devices.items():
+        model = model_of(device)
+        if label not in cards:
+            local[label] = here["cpu"]
+        elif label == watched and (model.unnamed or model.fits(model_of(ours))):
+            local[label] = ours
+        else:
+            machine = ours.machine if label == watched else f"{ours.machine}/{label}"
+            local[label] = device.model_copy(update={"machine": machine})
+    return local
 
 
 @dataclass
@@ -59,6 +67,7 @@ class Execution:
     options: ImportOptions
     #: The file that the command writes its results to, if not to standard output.
     results: Path | None
+    gpu: int
     survey: Any
     source: Source | None
 
@@ -90,7 +99,7 @@ class Execution:
     def _describe(self, run: Run, watched: Any, code: int) -> None:
         run.source = self.source
         run.environment = (run.environment or {}) | self.survey.environment | {"exit_code": code}
-        run.devices = {label: _local(device, self.survey.devices) for label, device in run.devices.items()}
+        run.devices = _local(run.devices, self.survey.devices, self.gpu)
         telemetry, flags, command = watched.facts(), watched.flags(), shlex.join(self.command)
         for result in run.results:
             result.reproduce = command[:MAX_TEXT_LENGTH]

@@ -6,6 +6,11 @@ from pathlib import Path
 
 from tests.importers.samples import SAMPLES
 from tests.support import warpboard
+from warpboard.document import Device
+from warpboard.execution import Execution
+from warpboard.importers import ImportOptions
+from warpboard.worker.facts import Survey
+from warpboard.worker.telemetry import Reading
 
 
 def printing(text, code=0):
@@ -81,3 +86,28 @@ def test_exec_loses_no_unreadable_output_and_takes_no_stale_file(tmp_path):
     assert "did not write" in warpboard(*options, *printing("")).stderr
     assert warpboard(*options, "--", "touch", kept).returncode == 0
     assert "cannot run" in warpboard("exec", "--", tmp_path / "absent").stderr
+
+
+class HotCard:
+    def read(self):
+        return Reading(sm_clock_mhz=900, throttles=frozenset(["thermal"]))
+
+    def processes(self):
+        return 0
+
+
+def test_telemetry_and_identity_go_to_the_watched_card_alone():
+    here = {"gpu0": Device(name="Card X", kind="gpu", machine="uuid"), "cpu": Device(name="Chip", kind="cpu")}
+    state = "Run:  k [Device={}]\nPass: Cold: 1.0ms GPU, 1.1ms CPU, 9x\n"
+    log = "## [0] `Card X`\n## [1] `Card X`\n" + state.format(0) + state.format(1)
+    execution = Execution(
+        list(printing(log)[1:]), ImportOptions(), None, 1, Survey(here, {}, HotCard()), None
+    )
+    (run,) = execution.run().runs
+    other, watched = run.results
+    assert [device.machine for device in run.devices.values()] == ["uuid/gpu0", "uuid"]
+    assert (other.telemetry, watched.telemetry["sm_clock_mhz"], list(watched.flags)) == (
+        None,
+        900,
+        ["throttled"],
+    )

@@ -65,7 +65,7 @@ def exec_command(
     chosen = reading.import_options(suite, benchmark, param, rules, unit, column, decimal, tag)
     delivery, facts = Delivery(out, server), load("worker.facts")
     survey = facts.describe(None, None, machine) if cpu else facts.survey(gpu, machine)
-    execution = Execution(command, chosen, results, survey, find_source(commit, branch))
+    execution = Execution(command, chosen, results, gpu, survey, find_source(commit, branch))
     outcome = execution.run()
     for note in outcome.output.notes:
         print(f"note: {note}", file=sys.stderr)
