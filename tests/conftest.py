@@ -14,7 +14,7 @@ from tests.support import ADMIN_TOKEN, Postgres, Server, missing
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
 
-_CI_SOURCE_PREFIXES = ("GITHUB_", "CI_COMMIT_", "BUILDKITE_", "CIRCLE_")
+_CI_SOURCE_PREFIXES = ("GITHUB_", "CI_COMMIT_", "CI_MERGE_", "BUILDKITE_", "CIRCLE_")
 
 
 @cache

@@ -7,15 +7,15 @@ from datetime import datetime, timezone
 
 from .document import Source
 
-# GitHub Actions, GitLab, Buildkite, CircleCI and Jenkins. A pull request's own branch comes first.
+# GitHub Actions, GitLab, Buildkite, CircleCI and Jenkins.
+# A pull request goes by its own ref, such as `12/merge`: a fork's branch may be called `main`.
 _COMMIT_VARIABLES = ("GITHUB_SHA", "CI_COMMIT_SHA", "BUILDKITE_COMMIT", "CIRCLE_SHA1", "GIT_COMMIT")
 _BRANCH_VARIABLES = (
-    "GITHUB_HEAD_REF",
     "GITHUB_REF_NAME",
+    "CI_MERGE_REQUEST_REF_PATH",
     "CI_COMMIT_REF_NAME",
     "BUILDKITE_BRANCH",
     "CIRCLE_BRANCH",
-    "CHANGE_BRANCH",
     "BRANCH_NAME",
 )
 

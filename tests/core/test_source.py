@@ -19,5 +19,6 @@ def test_options_then_ci_then_git(tmp_path, monkeypatch):
     assert find_source().dirty
     git("checkout", "-qf", "--detach")
     assert find_source().provisional
-    monkeypatch.setenv("GITHUB_REF_NAME", "ci")
-    assert (find_source().branch, find_source(branch="given").branch) == ("ci", "given")
+    monkeypatch.setenv("GITHUB_HEAD_REF", "main")
+    monkeypatch.setenv("GITHUB_REF_NAME", "12/merge")
+    assert (find_source().branch, find_source(branch="given").branch) == ("12/merge", "given")
