@@ -4,16 +4,10 @@ from functools import partial
 
 from warpboard import Bench, Call
 
-from ..cublas import gemm
-from . import ladder
+from . import cublas_lt, ladder
 from .hopper import hgemm as hopper
+from .hopper.tiling import choose_tiling
 from .problems import HalfProblem
-
-
-def _cublas(problem: HalfProblem) -> Call:
-    d = problem.c.copy()
-    run = gemm(problem.a, problem.b, d, "16F" if problem.half_sums else "32F", problem.alpha, problem.beta)
-    return Call(run, reset=lambda: problem.xp.copyto(d, problem.c))
 
 
 def best_path(capability: int) -> str:
@@ -25,15 +19,17 @@ def best_path(capability: int) -> str:
 def _tuned(bench: Bench, problem: HalfProblem) -> Call:
     assert bench.gpu
     path = best_path(bench.gpu.capability)
-    run = hopper.prepare(bench.gpu, problem) if path == "wgmma" else ladder.prepare(problem, path)
-    return Call(run, info={"path": path})
+    if path != "wgmma":
+        return Call(ladder.prepare(problem, path), info={"path": path})
+    tiling = choose_tiling(problem.m, problem.n, problem.k, bench.gpu.sm_count)
+    return Call(hopper.prepare(bench.gpu, problem, tiling), info={"path": path, **tiling._asdict()})
 
 
 def declare(bench: Bench, m: int, n: int, k: int, accumulate: str) -> None:
     problem = bench.inputs = HalfProblem(bench)
     bench.work(flops=2 * m * n * k, bytes=2 * (m * k + k * n + 2 * m * n), ceiling="fp16-tensor")
     bench.expect(problem.error, rtol=problem.tolerance)
-    bench.prepare("cublas", lambda: _cublas(problem))
+    bench.prepare("cublas", lambda: cublas_lt.fastest_call(bench, problem))
     for name in ladder.RUNGS:
         bench.prepare(name, partial(ladder.prepare, problem, name))
     bench.prepare("tuned", lambda: _tuned(bench, problem))

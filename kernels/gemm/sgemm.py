@@ -9,13 +9,17 @@ from warpboard import Bench, Call
 
 from ..cublas import gemm
 from . import fp32, split
-from .hopper.launch import Tiling
+from .hopper.tiling import choose_tiling
 from .problems import SingleProblem
 
 # Each factor may be cut to TF32's 11 bits.
 TF32_TOLERANCE = 2**-9
-# Shorter sums are too exact in FP32 to be matched by 22-bit factors, and too cheap to repay the split.
+# Shorter sums are too exact in FP32 to be matched by 22-bit factors.
 LEAST_SPLIT_K = 128
+# The split repays its launches above so many multiply-adds, and its passes above so many for each input.
+LEAST_SPLIT_WORK, LEAST_SPLIT_REUSE = 3e8, 128
+# Consumer GPUs sum FP16 products in FP32 at only twice the rate of FP32 itself, and the split needs three.
+CONSUMER_CAPABILITIES = (86, 89, 120, 121)
 
 
 def _cpu(bench: Bench, problem: SingleProblem) -> Callable[[], Any]:
@@ -31,11 +35,25 @@ def _cublas_tf32(bench: Bench, problem: SingleProblem) -> Callable[[], Any]:
     return gemm(problem.a, problem.b, problem.new_output(), "32F_FAST_TF32")
 
 
+def best_path(capability: int, m: int, n: int, k: int) -> str:
+    splitting_pays = k >= LEAST_SPLIT_K and m * n * k > LEAST_SPLIT_WORK and m * n > LEAST_SPLIT_REUSE * (m + n)
+    if not splitting_pays or capability < 80 or capability in CONSUMER_CAPABILITIES:
+        return "register-tiled"
+    return "wgmma" if capability == 90 else "split-cp-async"
+
+
 def _tuned(bench: Bench, problem: SingleProblem) -> Call:
     assert bench.gpu
-    if bench.gpu.capability == 90 and problem.k >= LEAST_SPLIT_K:
-        return Call(split.with_wgmma(bench.gpu, problem, Tiling(128, 128, 2)), info={"path": "wgmma"})
-    return Call(fp32.register_tiled(problem, problem.new_output()), info={"path": "register-tiled"})
+    sizes, sm_count = (problem.m, problem.n, problem.k), bench.gpu.sm_count
+    path = best_path(bench.gpu.capability, *sizes)
+    if path == "wgmma":
+        tiling = choose_tiling(*sizes, sm_count, planes=2)
+        return Call(split.with_wgmma(bench.gpu, problem, tiling), info={"path": path, **tiling._asdict()})
+    if path == "split-cp-async":
+        return Call(split.with_cp_async(problem), info={"path": path})
+    shape, pieces = fp32.choose_shape(*sizes, sm_count)
+    run = fp32.register_tiled(problem, problem.new_output(), shape=shape, pieces=pieces)
+    return Call(run, info={"path": path, "tile_m": shape.tile_m, "tile_n": shape.tile_n, "pieces": pieces})
 
 
 def declare(bench: Bench, m: int, n: int, k: int, inputs: str) -> None:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -5,7 +6,9 @@ import pytest
 
 from tests.support import measured, warpboard
 from warpboard import Bench
-from warpboard.kernels.gemm import hgemm, ladder, sgemm
+from warpboard.kernels.gemm import fp32, hgemm, ladder, sgemm, split
+from warpboard.kernels.gemm.hopper import hgemm as hopper
+from warpboard.kernels.gemm.hopper.tiling import TILINGS, choose_tiling
 from warpboard.kernels.gemm.problems import HalfProblem, SingleProblem
 
 KINDS = ("normal", "wide", "ratios")
@@ -15,6 +18,13 @@ ODD_SHAPES = ("1x1x1", "3x5x700", "333x777x129", "130x264x200", "2200x2312x520")
 def bench_for(m, n, k, gpu=None, **params):
     harness = SimpleNamespace(gpu=gpu, free_bytes=lambda side: 2**40)
     return Bench(harness, "quick", {"m": m, "n": n, "k": k} | params, {})
+
+
+@pytest.fixture(scope="module")
+def gpu():
+    from warpboard.worker.card import Card
+
+    return Card(0).gpu
 
 
 def run_gemm(benchmark, shapes, *arguments):
@@ -67,6 +77,39 @@ def test_off_hopper_tuned_is_a_variant_that_also_runs_alone(capability, path):
     assert path in ladder.RUNGS
 
 
+@pytest.mark.parametrize(
+    ("capability", "shape", "path"),
+    [
+        (90, (4096, 4096, 4096), "wgmma"),
+        (87, (4096, 4096, 4096), "split-cp-async"),
+        (70, (4096, 4096, 4096), "register-tiled"),
+        (90, (4096, 4096, 64), "register-tiled"),
+        (90, (16, 8192, 8192), "register-tiled"),
+    ],
+)
+def test_sgemm_splits_only_where_it_can_and_that_pays(capability, shape, path):
+    assert sgemm.best_path(capability, *shape) == path
+
+
+def test_every_piece_of_a_cut_tile_has_a_step_and_a_block_of_its_own():
+    random = np.random.default_rng(0)
+    cut = 0
+    for m, n, k in (2 ** random.uniform(0, 15, (300, 3))).astype(int).tolist():
+        sm_count = int(random.choice([16, 114, 132]))
+        tiling = choose_tiling(m, n, k, sm_count, planes=int(random.integers(1, 3)))
+        last_wave = tiling.tiles(m, n) % (sm_count // tiling.cluster)
+        assert (tiling.pieces - 1) * 64 < k
+        assert last_wave * tiling.pieces * tiling.cluster <= sm_count
+        cut += tiling.pieces > 1
+    assert cut > 10
+
+
+def test_a_deep_product_with_a_small_output_is_spread_over_the_gpu():
+    tiling = choose_tiling(128, 128, 65536, 132)
+    assert tiling.tiles(128, 128) * tiling.cluster * tiling.pieces >= 64
+    assert fp32.choose_shape(128, 128, 65536, 132)[1] >= 64
+
+
 @pytest.mark.parametrize("inputs", KINDS)
 def test_the_cpu_variant_is_checked_on_odd_shapes(inputs):
     results = run_gemm("sgemm", ODD_SHAPES[:3], "--variant", "cpu", "--param", f"inputs={inputs}")
@@ -95,6 +138,23 @@ def test_every_variant_is_right_on_odd_shapes(benchmark, param):
     assert sum(result["variant"] == "tuned" and "check" in result for result in results) == len(ODD_SHAPES)
 
 
+@pytest.mark.gpu
+@pytest.mark.parametrize("pieces", [1, 3])
+@pytest.mark.parametrize(("planes", "tiling"), [(planes, t) for planes in TILINGS for t in TILINGS[planes]])
+def test_every_hopper_tiling_is_right_and_repeats_itself(gpu, planes, tiling, pieces):
+    if gpu.capability != 90:
+        pytest.skip("needs Hopper")
+    kind, prepare = (HalfProblem, hopper.prepare) if planes == 1 else (SingleProblem, split.with_wgmma)
+    # On four SMs, a small product takes several waves.
+    problem = kind(bench_for(600, 531, 330, gpu, accumulate="fp32", inputs="normal"))
+    run = prepare(replace(gpu, sm_count=4), problem, tiling._replace(pieces=pieces))
+    output = run()
+    first = output.copy()
+    output.fill(np.nan)
+    assert problem.error(run()) <= problem.tolerance
+    assert (output == first).all()
+
+
 def opposed_scales(a, b):
     """Every product matters, but one of its factors is tiny beside the rest of its line."""
     scales = np.logspace(-14, 14, a.shape[1], dtype=np.float32)
@@ -113,20 +173,19 @@ def not_finite(a, b):
 
 
 @pytest.mark.gpu
+@pytest.mark.parametrize("name", ["tuned", "split-cp-async"])
 @pytest.mark.parametrize("spoil", [opposed_scales, extremes, not_finite])
-def test_tuned_sgemm_is_as_good_as_fp32_where_the_split_is_not(spoil):
+def test_split_products_are_as_good_as_fp32_where_fp16_fails(gpu, spoil, name):
     import cupy
 
-    from warpboard.worker.card import Card
-
-    bench = bench_for(300, 260, 512, Card(0).gpu, inputs="normal")
+    bench = bench_for(900, 860, 512, gpu, inputs="normal")
     sgemm.declare(bench, **bench.params)
     problem = bench.inputs
     a, b = problem.a.get(), problem.b.get()
     spoil(a, b)
     problem.matrices = cupy.asarray(a), cupy.asarray(b)
-    (tuned,) = (variant for variant in bench.variants.values() if variant.name == "tuned")
-    c = tuned.prepare().run().get()
+    (prepared,) = (variant.prepare() for variant in bench.variants.values() if variant.name == name)
+    c = getattr(prepared, "run", prepared)().get()
     product, bound = (array.get() for array in problem.reference)
     finite = np.isfinite(product)
     assert (abs(c[finite] - product[finite]) <= problem.tolerance * bound[finite]).all()

@@ -18,10 +18,21 @@ class Shape(NamedTuple):
     tile_k: int
     thread_m: int
     thread_n: int
-    blocks: int = 2
+    #: How many share an SM.
+    blocks: int
 
 
-SHAPE = Shape(128, 128, 8, 16, 8)
+LARGE, SMALL = Shape(128, 128, 8, 16, 8, 2), Shape(64, 64, 16, 4, 8, 4)
+FLAT, NARROW = Shape(32, 128, 16, 4, 8, 4), Shape(128, 32, 16, 8, 4, 4)
+LEAST_PIECE_DEPTH = 32
+
+
+def choose_shape(m: int, n: int, k: int, sm_count: int) -> tuple[Shape, int]:
+    """The tiles that waste least, and the pieces to cut K into so that they fill the GPU."""
+    fills_gpu = m * n >= 4 * sm_count * LARGE.tile_m * LARGE.tile_n and min(m, n, k) >= 128
+    shape = FLAT if m <= 32 else NARROW if n <= 32 else LARGE if fills_gpu else SMALL
+    tiles = ceil_div(m, shape.tile_m) * ceil_div(n, shape.tile_n)
+    return shape, max(1, min(shape.blocks * sm_count // tiles, k // LEAST_PIECE_DEPTH))
 
 
 def entry_per_thread(problem: SingleProblem, name: str) -> Callable[[], Any]:
@@ -37,7 +48,7 @@ def entry_per_thread(problem: SingleProblem, name: str) -> Callable[[], Any]:
 
 
 def register_tiled(
-    problem: SingleProblem, c: Any, only: Any = None, shape: Shape = SHAPE, pieces: int = 1
+    problem: SingleProblem, c: Any, only: Any = None, shape: Shape = LARGE, pieces: int = 1
 ) -> Callable[[], Any]:
     """Computes `c`, or `only` those of its tiles that are marked there."""
     macros = {field.upper(): value for field, value in shape._asdict().items()}

@@ -3,8 +3,8 @@
 // ALIGNED says that k and n are multiples of 4. With `only`, the tiles that it does not mark are left alone.
 // Each blockIdx.y takes `piece_depth` of K, and writes a product of its own.
 // targets: sm_70 sm_75 sm_87 sm_90a
-// build: TILE_M=128 TILE_N=128 TILE_K=8 THREAD_M=8 THREAD_N=8 ALIGNED=0 BLOCKS=2
-// build: TILE_M=128 TILE_N=128 TILE_K=8 THREAD_M=8 THREAD_N=16 ALIGNED=1 BLOCKS=2
+// build: TILE_M=32 TILE_N=128 TILE_K=16 THREAD_M=4 THREAD_N=8 ALIGNED=0 BLOCKS=4
+// build: TILE_M=128 TILE_N=128 TILE_K=8 THREAD_M=16 THREAD_N=8 ALIGNED=1 BLOCKS=2
 #include "../tile_order.cuh"
 
 // A warp's lanes stand 4 by 8, each on a square of 4 by 4 sums. That pattern repeats across the warp's tile.

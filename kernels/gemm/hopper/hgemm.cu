@@ -3,8 +3,8 @@
 // Beside its FP32 sums, a warp holds its 16 rows of the tile in FP16. While the tensor cores work on a tile,
 // those registers send off the previous tile's D and then fetch this tile's C. Only the scaling waits for them.
 // targets: sm_90a
-// build: TILE_M=128 TILE_N=256 CLUSTER_M=2 CLUSTER_N=1 STAGES=4
-// build: TILE_M=64 TILE_N=64 CLUSTER_M=1 CLUSTER_N=1 STAGES=8
+// build: TILE_M=128 TILE_N=256 CLUSTER=2 STAGES=4 CUT=0
+// build: TILE_M=64 TILE_N=64 CLUSTER=1 STAGES=8 CUT=1
 #include <cuda_fp16.h>
 
 constexpr int PLANES = 1;

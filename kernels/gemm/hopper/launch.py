@@ -1,40 +1,22 @@
-"""Tensor maps, tile shapes and launches for the kernels of `pipeline.cuh`."""
+"""Tensor maps and launches for the kernels of `pipeline.cuh`."""
 
 import ctypes
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from warpboard.bench import Gpu
 
 from ...cuda_source import ceil_div, load_kernel
+from .tiling import TILE_K, Tiling
 
-TILE_K, WARP_ROWS = 64, 16
+WARP_ROWS = 16
 BARRIER_BYTES = 256
 MOST_STAGES = 8
 TENSOR_MAP_BYTES, TENSOR_MAP_ALIGNMENT = 128, 64
 # From the driver API's CUtensorMap enumerations.
 FLOAT16, NO_INTERLEAVE, SWIZZLE_128, L2_PROMOTION_128, FILL_ZEROS = 6, 0, 3, 2, 0
-
-
-class Tiling(NamedTuple):
-    """A block's tile of the output, and the blocks of a cluster."""
-
-    tile_m: int
-    tile_n: int
-    cluster_m: int = 1
-    cluster_n: int = 1
-    #: Into how many pieces along K the tiles of the last wave are cut.
-    pieces: int = 1
-
-    @property
-    def cluster(self) -> int:
-        return self.cluster_m * self.cluster_n
-
-    def tiles(self, m: int, n: int) -> int:
-        """How many there are for clusters to take."""
-        return ceil_div(m, self.tile_m * self.cluster_m) * ceil_div(n, self.tile_n * self.cluster_n)
 
 
 def tensor_map(matrix: Any, box_rows: int) -> Any:
@@ -68,21 +50,22 @@ def launcher(
     other_bytes = buffer_bytes + BARRIER_BYTES
     stages = min(MOST_STAGES, (gpu.shared_bytes_per_block - other_bytes) // stage_bytes)
     shared = stages * stage_bytes + other_bytes
-    macros = {field.upper(): value for field, value in tiling._asdict().items() if field != "pieces"}
-    kernel = load_kernel(f"gemm/hopper/{name}.cu", name, shared, STAGES=stages, **macros)
-    maps = tensor_map(a, tiling.tile_m // tiling.cluster_n), tensor_map(b, TILE_K // tiling.cluster_m)
     m, n, steps = a.shape[-2], b.shape[-1], ceil_div(b.shape[-2], TILE_K)
-    tiles, clusters = tiling.tiles(m, n), gpu.sm_count // tiling.cluster
-    pieces = min(tiling.pieces, steps)
+    tile_m, tile_n, cluster, pieces = tiling
+    macros = {"TILE_M": tile_m, "TILE_N": tile_n, "CLUSTER": cluster, "STAGES": stages, "CUT": pieces > 1}
+    kernel = load_kernel(f"gemm/hopper/{name}.cu", name, shared, **macros)
+    maps = tensor_map(a, tile_m), tensor_map(b, TILE_K // cluster)
+
+    tiles, clusters = tiling.tiles(m, n), gpu.sm_count // cluster
     cut = tiles % clusters if pieces > 1 else 0
     tasks = tiles + cut * (pieces - 1)
     scratch = (
-        cupy.empty(cut * pieces * tiling.cluster * tiling.tile_m * tiling.tile_n, np.float32),
-        cupy.zeros(cut * tiling.cluster * tiling.tile_m // WARP_ROWS, np.uint32),
+        cupy.empty(cut * pieces * cluster * tile_m * tile_n, np.float32),
+        cupy.zeros(cut * cluster * tile_m // WARP_ROWS, np.uint32),
     )
     schedule = np.array([((m, n, steps, tasks, tiles - cut, pieces),)], [("counts", np.int32, 6)])
     if not cut:
-        # No more clusters than the number of waves calls for: the rest would only draw power.
+        # No more clusters than the number of waves calls for: at 4096, 64 form a square and 66 do not.
         clusters = ceil_div(tiles, ceil_div(tiles, clusters))
-    grid, block = (min(tasks, clusters) * tiling.cluster,), (2 * tiling.tile_m + 128,)
+    grid, block = (min(tasks, clusters) * cluster,), (2 * tile_m + 128,)
     return lambda: kernel(grid, block, (*maps, *scratch, schedule, *arguments), shared_mem=shared)

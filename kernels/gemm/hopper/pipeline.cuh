@@ -1,6 +1,6 @@
 // A ring of shared-memory stages between one producer thread and the consumer warpgroups of a persistent block.
 //
-// Blocks of a cluster that need the same tile of A or B load a slice each and multicast it. A matrix is
+// The blocks of a cluster need the same tile of B, so they load a slice each and multicast it. A matrix is
 // PLANES arrays of FP16.
 #pragma once
 #include "schedule.cuh"
@@ -12,7 +12,7 @@ constexpr int A_BYTES = TILE_M * LINE_BYTES, BOX_BYTES = TILE_K * LINE_BYTES;
 constexpr int PLANE_BYTES = A_BYTES + BOXES * BOX_BYTES, STAGE_BYTES = PLANES * PLANE_BYTES;
 constexpr int RING_BYTES = STAGES * STAGE_BYTES, RING_BARRIER_BYTES = 16 * STAGES;
 
-#if CLUSTER_M * CLUSTER_N > 1
+#if CLUSTER > 1
 #define PIPELINE_KERNEL __global__ void __cluster_dims__(CLUSTER, 1, 1) __launch_bounds__(THREADS, 1)
 #else
 #define PIPELINE_KERNEL __global__ void __launch_bounds__(THREADS, 1)
@@ -86,9 +86,7 @@ class Pipeline {
   __device__ unsigned empty(int index) const { return full(index) + 8; }
 
   __device__ __forceinline__ void produce(const TensorMap& a, const TensorMap& b, const Schedule& schedule) {
-    const int down = blockIdx.x % CLUSTER_M, across = blockIdx.x % CLUSTER / CLUSTER_M;
-    constexpr int FIRST_COLUMN = (1 << CLUSTER_M) - 1, FIRST_ROW = ((1 << CLUSTER) - 1) / FIRST_COLUMN;
-    const int a_line = across * (TILE_M / CLUSTER_N), b_line = down * (TILE_K / CLUSTER_M);
+    const int b_line = blockIdx.x % CLUSTER * (TILE_K / CLUSTER);
     schedule.for_each_task([&](const Task& task) {
       const Corner tile = task.corner;
       for (int step = task.first_step; step < task.first_step + task.steps; ++step, advance()) {
@@ -97,23 +95,16 @@ class Pipeline {
 #pragma unroll
         for (int plane = 0; plane < PLANES; ++plane) {
           const unsigned to = ring + stage * STAGE_BYTES + plane * PLANE_BYTES;
-          load<CLUSTER_N>(to + a_line * LINE_BYTES, a, plane, tile.top + a_line, step * TILE_K, FIRST_ROW << down);
+          tma_load(to, a, plane, tile.top, step * TILE_K, full(stage));
 #pragma unroll
           for (int box = 0; box < BOXES; ++box)
-            load<CLUSTER_M>(to + A_BYTES + box * BOX_BYTES + b_line * LINE_BYTES, b, plane, step * TILE_K + b_line,
-                            tile.left + box * BOX_COLUMNS, FIRST_COLUMN << across * CLUSTER_M);
+            tma_load<CLUSTER>(to + A_BYTES + box * BOX_BYTES + b_line * LINE_BYTES, b, plane, step * TILE_K + b_line,
+                              tile.left + box * BOX_COLUMNS, full(stage));
         }
       }
     });
     // A block must outlive its neighbours' last arrivals at its barriers.
     if (CLUSTER > 1)
       for (int i = 0; i < STAGES; ++i, advance()) barrier_wait(empty(stage), lap ^ 1);
-  }
-
-  template <int SHARERS>
-  __device__ __forceinline__ void load(unsigned to, const TensorMap& map, int plane, int row, int column,
-                                       int ranks) const {
-    if (SHARERS > 1) tma_multicast(to, map, plane, row, column, full(stage), ranks);
-    else tma_load(to, map, plane, row, column, full(stage));
   }
 };

@@ -1,11 +1,11 @@
-// Which block computes what. A cluster is CLUSTER_M by CLUSTER_N blocks, each with a TILE_M by TILE_N tile.
+// Which block computes what. A cluster is CLUSTER blocks, whose TILE_M by TILE_N tiles lie above one another.
 //
 // The clusters take the first `whole` of their tiles in turns. The others are too few to occupy the GPU, so
-// each is cut along K into `pieces`. Whichever warp finishes its rows last adds up the pieces.
+// with CUT each is cut along K into `pieces`. Whichever warp finishes its rows last adds up the pieces.
 #pragma once
 #include "../tile_order.cuh"
 
-constexpr int TILE_K = 64, CLUSTER = CLUSTER_M * CLUSTER_N, CONSUMER_WARPS = TILE_M / 16;
+constexpr int TILE_K = 64, CONSUMER_WARPS = TILE_M / 16;
 
 struct Task {
   Corner corner;
@@ -22,14 +22,14 @@ struct Schedule {
     for (int index = blockIdx.x / CLUSTER; index < tasks; index += gridDim.x / CLUSTER) {
       Task task = {{}, 0, steps, -1, 0};
       int tile = index;
-      if (index >= whole) {
+      if (CUT && index >= whole) {
         tile = whole + (index - whole) / pieces;
         task.cut_tile = (tile - whole) * CLUSTER + rank, task.piece = (index - whole) % pieces;
         task.first_step = steps * task.piece / pieces;
         task.steps = steps * (task.piece + 1) / pieces - task.first_step;
       }
-      const Corner corner = tile_corner<CLUSTER_M * TILE_M, CLUSTER_N * TILE_N>(tile, m, n);
-      task.corner = {corner.top + rank % CLUSTER_M * TILE_M, corner.left + rank / CLUSTER_M * TILE_N};
+      task.corner = tile_corner<CLUSTER * TILE_M, TILE_N>(tile, m, n);
+      task.corner.top += rank * TILE_M;
       visit(task);
     }
   }

@@ -3,7 +3,7 @@
 // The tensor cores round toward zero, so high x high starts afresh at each step and is added up outside them,
 // while they go on with the two cross products. Those are 2^11 times smaller and may stay inside.
 // targets: sm_90a
-// build: TILE_M=128 TILE_N=128 CLUSTER_M=2 CLUSTER_N=1 STAGES=3
+// build: TILE_M=128 TILE_N=128 CLUSTER=2 STAGES=3 CUT=1
 constexpr int PLANES = 2;
 #include "../split/product.cuh"
 #include "pipeline.cuh"

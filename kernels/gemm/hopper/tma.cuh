@@ -35,20 +35,17 @@ __device__ __forceinline__ void tma_prefetch_map(const TensorMap& map) {
   asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
 }
 
-// What lies outside the matrix arrives as zeros.
+// What lies outside the matrix arrives as zeros. One read of L2 fills the same place, and signals the same
+// barrier, in BLOCKS blocks of the cluster.
+template <int BLOCKS = 1>
 __device__ __forceinline__ void tma_load(unsigned to, const TensorMap& map, int plane, int row, int column,
                                          unsigned barrier) {
-  asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
-               " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(to), "l"(&map), "r"(column), "r"(row), "r"(plane),
-               "r"(barrier) : "memory");
-}
-
-// One read of L2 fills the same place, and signals the same barrier, in each block of the mask `ranks`.
-__device__ __forceinline__ void tma_multicast(unsigned to, const TensorMap& map, int plane, int row, int column,
-                                              unsigned barrier, unsigned short ranks) {
-  asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
-               " [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to), "l"(&map), "r"(column), "r"(row), "r"(plane),
-               "r"(barrier), "h"(ranks) : "memory");
+#define TMA_LOAD(MULTICAST, RANKS)                                                                             \
+  asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes" MULTICAST         \
+               " [%0], [%1, {%2, %3, %4}], [%5]" RANKS ";" ::"r"(to), "l"(&map), "r"(column), "r"(row),        \
+               "r"(plane), "r"(barrier), "h"(short((1 << BLOCKS) - 1)) : "memory")
+  if (BLOCKS > 1) TMA_LOAD(".multicast::cluster", ", %6");
+  else TMA_LOAD("", "");
 }
 
 // What lies outside the matrix is dropped.

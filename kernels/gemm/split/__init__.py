@@ -9,7 +9,8 @@ from warpboard.bench import Gpu
 
 from ...cuda_source import ceil_div, load_module
 from .. import fp32, ladder
-from ..hopper.launch import Tiling, launcher
+from ..hopper.launch import launcher
+from ..hopper.tiling import Tiling
 from ..padding import round_up
 from ..problems import SingleProblem
 
