@@ -36,7 +36,9 @@ def _cublas_tf32(bench: Bench, problem: SingleProblem) -> Callable[[], Any]:
 
 
 def best_path(capability: int, m: int, n: int, k: int) -> str:
-    splitting_pays = k >= LEAST_SPLIT_K and m * n * k > LEAST_SPLIT_WORK and m * n > LEAST_SPLIT_REUSE * (m + n)
+    splitting_pays = (
+        k >= LEAST_SPLIT_K and m * n * k > LEAST_SPLIT_WORK and m * n > LEAST_SPLIT_REUSE * (m + n)
+    )
     if not splitting_pays or capability < 80 or capability in CONSUMER_CAPABILITIES:
         return "register-tiled"
     return "wgmma" if capability == 90 else "split-cp-async"

@@ -24,7 +24,7 @@ def bench_for(m, n, k, gpu=None, **params):
 def gpu():
     from warpboard.worker.card import Card
 
-    return Card(0).gpu
+    return Card().gpu
 
 
 def run_gemm(benchmark, shapes, *arguments):
@@ -130,11 +130,11 @@ def test_a_size_below_one_is_refused():
 
 @pytest.mark.gpu
 @pytest.mark.parametrize(
-    ("benchmark", "param"),
+    ("name", "param"),
     [("hgemm", "accumulate=fp32"), ("hgemm", "accumulate=fp16"), *(("sgemm", f"inputs={k}") for k in KINDS)],
 )
-def test_every_variant_is_right_on_odd_shapes(benchmark, param):
-    results = run_gemm(benchmark, ODD_SHAPES, "--param", param)
+def test_every_variant_is_right_on_odd_shapes(name, param):
+    results = run_gemm(name, ODD_SHAPES, "--param", param)
     assert sum(result["variant"] == "tuned" and "check" in result for result in results) == len(ODD_SHAPES)
 
 

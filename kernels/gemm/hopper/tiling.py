@@ -37,7 +37,14 @@ _NARROW = (
 )
 #: By the number of FP16 planes in a matrix. With two, a thread holds three sets of sums.
 TILINGS = {
-    1: (Tiling(128, 256, 2), Tiling(128, 256), Tiling(128, 192, 2), *_NARROW, Tiling(64, 128, 2), Tiling(64, 128)),
+    1: (
+        Tiling(128, 256, 2),
+        Tiling(128, 256),
+        Tiling(128, 192, 2),
+        *_NARROW,
+        Tiling(64, 128, 2),
+        Tiling(64, 128),
+    ),
     2: _NARROW,
 }
 
