@@ -65,13 +65,8 @@ def _declare_searches(problem: Problem, bench: Bench, roots: str, **_: object) -
     def shared_construction() -> float:
         """The layouts that all variants use count for each."""
         graph = workload().graph
-        return (
-            workload().construction_seconds
-            + timed(
-                lambda: (graph.offsets, graph.reverse.weights if problem.weighted else graph.hubs_first),
-                bench,
-            )[1]
-        )
+        _, seconds = timed(lambda: graph.reverse.weights if problem.weighted else graph.first_sources, bench)
+        return workload().construction_seconds + seconds
 
     def prepare(make: Callable[[], Call]) -> Call:
         shared = shared_construction()
@@ -96,9 +91,8 @@ def _declare_searches(problem: Problem, bench: Bench, roots: str, **_: object) -
         bench.prepare(
             name, partial(prepare, partial(plain, search)), on="cpu" if name.startswith("cpu") else "gpu"
         )
-    for count in _whole_numbers(
-        bench, "segments", [QUICK_SEGMENTS if bench.preset == "quick" else problem.segments], 1
-    ):
+    usual = QUICK_SEGMENTS if bench.preset == "quick" else problem.segments
+    for count in _whole_numbers(bench, "segments", [usual], 1):
         bench.prepare("hybrid", partial(prepare, partial(hybrid, count)), params={"segments": count})
 
 

@@ -37,7 +37,7 @@ def _claim(_: Any, flags: Any, index: Any) -> Any:
 
 @njit(cache=True)  # type: ignore[untyped-decorator]
 def pull_level(
-    counters: Any, cuts: Any, offsets: Any, sources: Any, before: Any, after: Any, parents: Any
+    counters: Any, cuts: Any, offsets: Any, sources: Any, firsts: Any, before: Any, after: Any, parents: Any
 ) -> None:
     found = 0
     while True:
@@ -46,12 +46,17 @@ def pull_level(
             break
         for vertex in range(cuts[piece], cuts[piece + 1]):
             after[vertex] = before[vertex]
-            if not before[vertex]:
+            if before[vertex] | (firsts[vertex] == vertex):
+                continue
+            parent = firsts[vertex]
+            if not before[parent]:
                 for arc in range(offsets[vertex], offsets[vertex + 1]):
-                    if before[sources[arc]]:
-                        after[vertex], parents[vertex] = 1, sources[arc]
-                        found += 1
+                    parent = sources[arc]
+                    if before[parent]:
                         break
+            if before[parent]:
+                after[vertex], parents[vertex] = 1, parent
+                found += 1
     _add(counters, FOUND, found)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from warpboard import Bench, Call
 from warpboard.graphs.planner import Assignment, Timing, best_plan
 
-from .segments import Segments
+from .segments import PLANNING_SAMPLES, Segments
 from .structure import Graph
 from .sweeps import CPU_KERNEL, CpuSweeper, GpuSweeper, Sweeper
 
@@ -99,7 +99,11 @@ def _timings(bench: Bench, segments: Segments) -> list[Timing]:
     for epoch, segment in itertools.product(epochs, range(segments.count)):
         for kernel in (*segments.problem.gpu_kernels, CPU_KERNEL):
             on_cpu = kernel == CPU_KERNEL
-            seconds = bench.time(segments.replay(kernel, epoch, segment), on="cpu" if on_cpu else "gpu")
+            seconds = bench.time(
+                segments.replay(kernel, epoch, segment),
+                on="cpu" if on_cpu else "gpu",
+                samples=PLANNING_SAMPLES,
+            )
             costs = (
                 levels.count(epoch) * cost for cost in (seconds, *((0, 0) if on_cpu else transfers(segment)))
             )
@@ -122,8 +126,8 @@ def planned_search(bench: Bench, original: Graph, segments: Segments, root: int)
     return Call(
         hybrid.search,
         metrics={
-            "predicted": (sweeps * plan.seconds + bench.time(without_levels), "s"),
-            "measured": (bench.time(lambda: hybrid.search(root)), "s"),
+            "predicted": (sweeps * plan.seconds + bench.time(without_levels, samples=PLANNING_SAMPLES), "s"),
+            "measured": (bench.time(lambda: hybrid.search(root), samples=PLANNING_SAMPLES), "s"),
         },
         info={"plan": plan.verdict, "cpu_share_of_segments": on_cpu / len(plan.assignments)},
     )

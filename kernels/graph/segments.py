@@ -18,6 +18,8 @@ from .validation import arcs_from_parents, refuse, tree_levels
 MOST_EPOCHS = 12
 #: The sweep that is replayed; every sweep reads all arcs, so one stands for all.
 SSSP_EPOCH = 3
+#: A plan takes hundreds of timings, so each is the median of few.
+PLANNING_SAMPLES = 3
 
 
 class Replayed(NamedTuple):
@@ -138,8 +140,7 @@ class Segments:
         @cache
         def seconds(segment: int) -> tuple[float, float]:
             there, here = device[self.span(segment)], host[self.span(segment)]
-            return bench.time(lambda: there.get(out=here, blocking=False)), bench.time(
-                lambda: there.set(here)
-            )
+            send = bench.time(lambda: there.get(out=here, blocking=False), samples=PLANNING_SAMPLES)
+            return send, bench.time(lambda: there.set(here), samples=PLANNING_SAMPLES)
 
         return seconds

@@ -180,3 +180,10 @@ class Graph:
         keys = pack(reverse.sources, self.degree_ranks[reverse.targets])
         keys.sort()
         return self.by_degree[low_half(keys)]
+
+    @cached_property
+    def first_sources(self) -> Any:
+        """The head of each row of `hubs_first`, which settles most pulls. An empty row has its own vertex."""
+        reverse, own = self.reverse, self.xp.arange(self.vertices, dtype=np.int32)
+        heads = self.hubs_first[self.xp.minimum(reverse.offsets[:-1], self.arcs - 1)]
+        return self.xp.where(reverse.degrees > 0, heads, own)

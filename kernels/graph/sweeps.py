@@ -105,9 +105,10 @@ class CpuSweeper(Sweeper):
             np.uint32
         )
         rows = [self.offsets.view(np.uint32), self.sources.view(np.uint32)]
-        function = cpu_kernels.pull_level
-        if self.problem.weighted:
-            function, rows = cpu_kernels.pull_sweep, [*rows, self.weights]
+        function = cpu_kernels.pull_sweep if self.problem.weighted else cpu_kernels.pull_level
+        rows.append(
+            self.weights if self.problem.weighted else self.graph.on(np, "first_sources").view(np.uint32)
+        )
 
         def pull() -> None:
             self._found += cpu_kernels.run(

@@ -46,10 +46,6 @@ def tuned_bfs(graph: Graph) -> Callable[[int], Any]:
 
     xp, reverse, room = graph.xp, graph.reverse, _room_for(graph)
     sources = xp.concatenate((graph.hubs_first, xp.zeros(8, np.int32)))
-    # A vertex without in-arcs probes itself, in vain.
-    first = xp.where(
-        reverse.degrees > 0, sources[reverse.offsets[:-1]], xp.arange(graph.vertices, dtype=np.int32)
-    )
     isolated = np.ones(room, bool)
     isolated[: graph.vertices] = moved(graph.degrees + reverse.degrees == 0, np)
     parents = cupy.empty(room, np.int32)
@@ -62,7 +58,7 @@ def tuned_bfs(graph: Graph) -> Callable[[int], Any]:
         graph.on(cupy, "targets"),
         reverse.on(cupy, "offsets"),
         cupy.asarray(sources),
-        cupy.asarray(xp.where(reverse.degrees > 1, first, ~first)),
+        cupy.asarray(xp.where(reverse.degrees > 1, graph.first_sources, ~graph.first_sources)),
         cupy.asarray(np.packbits(isolated, bitorder="little")),
         cupy.empty(2 * room // 32, np.uint32),
         cupy.empty(2 * room, np.int32),
