@@ -148,6 +148,12 @@ def _threaded_push_level(threads: int, arguments: Any) -> None:
         push_level(*arguments)
 
 
+@njit(cache=True, parallel=True)  # type: ignore[untyped-decorator]
+def threaded_fill(array: Any, value: Any) -> None:
+    for index in prange(len(array)):
+        array[index] = value
+
+
 _THREADED = {
     pull_level: _threaded_pull_level,
     pull_sweep: _threaded_pull_sweep,

@@ -14,7 +14,9 @@ __device__ inline int warp_count() { return gridDim.x * WARPS; }
 // Consecutive ranks lie in different blocks, so that a small frontier still uses many SMs.
 __device__ inline int warp_rank() { return warp_id() * gridDim.x + blockIdx.x; }
 __device__ inline unsigned bit_of(int vertex) { return 1u << (vertex & 31); }
-__device__ inline bool has(const unsigned* bitmap, int vertex) { return bitmap[vertex >> 5] & bit_of(vertex); }
+__device__ inline bool has(const unsigned* bitmap, int vertex) {
+  return bitmap[vertex >> 5] & bit_of(vertex);
+}
 
 // The totals of one step. `counts` are sums. `minima` hold inverted bits, so that zero means none.
 struct __align__(32) Tally {
@@ -77,7 +79,8 @@ class Steps {
       __threadfence();
       // The shares add up to 2^31, so the last arrival flips the top bit and nothing needs a reset.
       unsigned before = atomicAdd(&control->arrivals, blockIdx.x ? 1 : 0x80000001u - gridDim.x);
-      while (!((*(volatile unsigned*)&control->arrivals ^ before) >> 31)) {}
+      while (!((*(volatile unsigned*)&control->arrivals ^ before) >> 31)) {
+      }
       __threadfence();
       total = *tally;
     }
@@ -149,7 +152,8 @@ __device__ inline int entry_near(const int* starts, int entries, int place) {
   while (entries > 8) {
     int stride = (entries + 31) / 32;
     int probe = lane_id() * stride;
-    int passed = (__popc(__ballot_sync(ALL_LANES, probe < entries && starts[low + probe] <= place)) - 1) * stride;
+    int passed =
+        (__popc(__ballot_sync(ALL_LANES, probe < entries && starts[low + probe] <= place)) - 1) * stride;
     low += passed;
     entries = min(stride, entries - passed);
   }

@@ -1,6 +1,7 @@
 """Plans a search from measured segments, and runs the plan on the CPU and the GPU at once."""
 
 import itertools
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -89,25 +90,18 @@ def nearest_epoch(level: int, epochs: Sequence[int]) -> int:
 
 def _timings(bench: Bench, segments: Segments) -> list[Timing]:
     """An epoch of a long BFS counts for all the levels that it is nearest to."""
-    epochs, transfers = segments.epochs, segments.transfer_timer(bench)
-    levels = (
-        epochs
-        if segments.problem.weighted
-        else [nearest_epoch(level, epochs) for level in range(segments.depth)]
+    problem, epochs, transfers = segments.problem, segments.epochs, segments.transfer_timer(bench)
+    levels = Counter(
+        epochs if problem.weighted else (nearest_epoch(level, epochs) for level in range(segments.depth))
     )
     timings = []
     for epoch, segment in itertools.product(epochs, range(segments.count)):
-        for kernel in (*segments.problem.gpu_kernels, CPU_KERNEL):
-            on_cpu = kernel == CPU_KERNEL
-            seconds = bench.time(
-                segments.replay(kernel, epoch, segment),
-                on="cpu" if on_cpu else "gpu",
-                samples=PLANNING_SAMPLES,
-            )
-            costs = (
-                levels.count(epoch) * cost for cost in (seconds, *((0, 0) if on_cpu else transfers(segment)))
-            )
-            timings.append(Timing(CPU if on_cpu else GPU, kernel, epoch, segment, *costs))
+        for kernel in (*problem.gpu_kernels, CPU_KERNEL):
+            call, on_cpu = segments.replay(kernel, epoch, segment), kernel == CPU_KERNEL
+            costs = [bench.time(call, on="cpu" if on_cpu else "gpu", samples=PLANNING_SAMPLES)]
+            costs += () if on_cpu else transfers(segment)
+            weighted = (levels[epoch] * cost for cost in costs)
+            timings.append(Timing(CPU if on_cpu else GPU, kernel, epoch, segment, *weighted))
     return timings
 
 

@@ -3,14 +3,15 @@
 // A thread, a warp or a block takes each vertex. Whoever changes a vertex writes `stamp` to `changed`.
 #include "../common/scan.cuh"
 
-#define SWEEP(State)                                                                                          \
-  int start, int end, int stamp, const int *__restrict__ offsets, const int *__restrict__ sources,            \
+#define SWEEP(State)                                                                               \
+  int start, int end, int stamp, const int *__restrict__ offsets, const int *__restrict__ sources, \
       const float *__restrict__ weights, const State *before, State *after, int *parents, int *changed
 
 __device__ inline u32 thread_rank() { return blockIdx.x * blockDim.x + threadIdx.x; }
 __device__ inline u32 thread_count() { return gridDim.x * blockDim.x; }
 
-// The state of a BFS is whether a vertex was visited. A visited neighbour of one that was not is in the frontier.
+// The state of a BFS is whether a vertex was visited. A visited neighbour of one that was not is in the
+// frontier.
 extern "C" __global__ void bfs_thread(SWEEP(u8)) {
   for (u32 vertex = start + thread_rank(); vertex < end; vertex += thread_count()) {
     int parent = -1;
@@ -57,12 +58,13 @@ extern "C" __global__ void bfs_sync_warp(SWEEP(u8)) {
 typedef u64 Offer;
 
 __device__ inline Offer least_of_warp(Offer offer) {
-  for (int reach = WARP_SIZE / 2; reach; reach /= 2) offer = min(offer, __shfl_xor_sync(ALL_LANES, offer, reach));
+  for (int reach = WARP_SIZE / 2; reach; reach /= 2)
+    offer = min(offer, __shfl_xor_sync(ALL_LANES, offer, reach));
   return offer;
 }
 
-// Teams of `size` threads share each vertex's arcs, and `least_of_team` gives their first thread the best offer.
-// `before` and `after` may be one array.
+// Teams of `size` threads share each vertex's arcs, and `least_of_team` gives their first thread the best
+// offer. `before` and `after` may be one array.
 template <class Reduce>
 __device__ void sssp_by_teams(int size, Reduce least_of_team, SWEEP(float)) {
   const int member = threadIdx.x % size;
@@ -85,7 +87,8 @@ extern "C" __global__ void sssp_thread(SWEEP(float)) {
 
 extern "C" __global__ void sssp_warp(SWEEP(float)) {
   const auto least = [](Offer offer) { return least_of_warp(offer); };
-  sssp_by_teams(WARP_SIZE, least, start, end, stamp, offsets, sources, weights, before, after, parents, changed);
+  sssp_by_teams(WARP_SIZE, least, start, end, stamp, offsets, sources, weights, before, after, parents,
+                changed);
 }
 
 extern "C" __global__ void sssp_block(SWEEP(float)) {
@@ -94,11 +97,13 @@ extern "C" __global__ void sssp_block(SWEEP(float)) {
     offer = least_of_warp(offer);
     if (lane_id() == 0) of_warps[warp_id()] = offer;
     __syncthreads();
-    if (warp_id() == 0) offer = least_of_warp(lane_id() < blockDim.x / WARP_SIZE ? of_warps[lane_id()] : ~0ull);
+    if (warp_id() == 0)
+      offer = least_of_warp(lane_id() < blockDim.x / WARP_SIZE ? of_warps[lane_id()] : ~0ull);
     __syncthreads();
     return offer;
   };
-  sssp_by_teams(blockDim.x, least, start, end, stamp, offsets, sources, weights, before, after, parents, changed);
+  sssp_by_teams(blockDim.x, least, start, end, stamp, offsets, sources, weights, before, after, parents,
+                changed);
 }
 
 // One top-down BFS level. The frontier is `queue` from `start` to `end`; a warp takes each of its vertices.
@@ -108,7 +113,8 @@ extern "C" __global__ void bfs_push(int start, int end, const int* __restrict__ 
     const int vertex = queue[entry];
     for (int arc = offsets[vertex] + lane_id(), stop = offsets[vertex + 1]; arc < stop; arc += WARP_SIZE) {
       const int target = targets[arc];
-      if (parents[target] < 0 && atomicCAS(parents + target, -1, vertex) < 0) queue[atomicAdd(length, 1)] = target;
+      if (parents[target] < 0 && atomicCAS(parents + target, -1, vertex) < 0)
+        queue[atomicAdd(length, 1)] = target;
     }
   }
 }

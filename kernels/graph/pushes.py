@@ -61,7 +61,7 @@ def cpu_push(graph: Graph, *, by_arcs: bool = False, switching: bool = False) ->
     pull = sweeper.step(CPU_KERNEL, 0, graph.vertices)
     rows = graph.on(np, "offsets"), graph.on(np, "targets").view(np.uint32)
     degrees = graph.on(np, "degrees")
-    queues = np.empty((2, graph.vertices), np.int32)
+    queues, latest = np.empty((2, graph.vertices), np.int32), np.empty(graph.vertices, bool)
 
     def push(frontier: Any, arcs: int, queue: Any) -> tuple[Any, int]:
         pieces = piece_count(arcs, threads)
@@ -86,7 +86,7 @@ def cpu_push(graph: Graph, *, by_arcs: bool = False, switching: bool = False) ->
         while found >= earlier or found > graph.vertices // BETA:
             pull()
             earlier, found = found, sweeper.advance()
-        frontier = np.flatnonzero(sweeper.before != sweeper.after).astype(np.int32)
+        frontier = np.flatnonzero(np.not_equal(sweeper.before, sweeper.after, out=latest)).astype(np.int32)
         return frontier, int(degrees[frontier].sum())
 
     def search(root: int) -> Any:

@@ -18,6 +18,7 @@ BLOCKS_PER_SM = 32
 #: A CPU thread's piece of a level has at least this many arcs; with more work, each thread gets several.
 ARCS_PER_PIECE = 2**16
 PIECES_PER_THREAD = 16
+LEAST_THREADED_FILL = 2**21
 
 
 @dataclass(frozen=True)
@@ -73,10 +74,13 @@ class Sweeper:
         )
         self.parents = xp.empty(graph.vertices, np.int32)
 
+    def _clear(self, array: Any, value: Any) -> None:
+        array.fill(value)
+
     def start(self, root: int) -> None:
-        self.before.fill(self.problem.unreached)
+        self._clear(self.before, self.problem.unreached)
         self.before[root : root + 1].fill(self.problem.at_root)
-        self.parents.fill(-1)
+        self._clear(self.parents, -1)
         self.parents[root : root + 1].fill(root)
 
     def step(self, kernel: str, start: int, end: int, **shape: int) -> Callable[[], None]:
@@ -90,6 +94,14 @@ class Sweeper:
 
 class CpuSweeper(Sweeper):
     _found = 0
+
+    def _clear(self, array: Any, value: Any) -> None:
+        if array.nbytes < LEAST_THREADED_FILL:
+            array.fill(value)
+        else:
+            from .cpu_kernels import threaded_fill
+
+            threaded_fill(array, value)
 
     def step(self, kernel: str, start: int, end: int, **shape: int) -> Callable[[], None]:
         from . import cpu_kernels

@@ -14,7 +14,7 @@ CONTROL_BYTES = 256
 VERTICES_PER_WARP = 32 * 32
 #: About this many of a typical vertex's arcs are light. Where degrees are skewed, typical lies between the
 #: mean over vertices and the mean over arcs.
-LIGHT_DEGREE = 6
+LIGHT_DEGREE = 5
 #: The bounds of the window of distances, as multiples of the heaviest light weight and of the median weight.
 NARROWEST_WINDOW = 0.03
 WIDEST_WINDOW = 8

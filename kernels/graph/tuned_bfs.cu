@@ -1,15 +1,17 @@
 // targets: sm_70 sm_75 sm_87 sm_90a
 // A whole direction-optimising BFS (Beamer et al., 2012) in one cooperative kernel.
 //
-// Small frontiers push from a queue. Large ones pull: an unvisited vertex takes any neighbour that was visited
-// before this level, since that neighbour can only be in the frontier. In-arcs are sorted hubs first, and the
-// first of each vertex is kept in a dense array, so that most vertices never read their list.
+// Small frontiers push from a queue. Large ones pull: an unvisited vertex takes any neighbour that was
+// visited before this level, since that neighbour can only be in the frontier. In-arcs are sorted hubs first,
+// and the first of each vertex is kept in a dense array, so that most vertices never read their list.
 #include "frontier.cuh"
 
-// Pull when the frontier has 1/PULL_SHARE of all arcs, and while it has 1/STAY_SHARE of the unvisited vertices.
+// Pull when the frontier has 1/PULL_SHARE of all arcs, and while it has 1/STAY_SHARE of the unvisited
+// vertices.
 constexpr int PULL_SHARE = 16;
 constexpr int STAY_SHARE = 32;
-// A frontier with 1/SURGE_SHARE of all arcs that grew SURGE_GROWTH times is followed by a pull, so needs no queue.
+// A frontier with 1/SURGE_SHARE of all arcs that grew SURGE_GROWTH times is followed by a pull, so needs no
+// queue.
 constexpr int SURGE_SHARE = 2048;
 constexpr int SURGE_GROWTH = 8;
 // Bitmap words whose first probes are in flight together.
@@ -124,16 +126,18 @@ __device__ inline void pull(InArcs in, const unsigned* visited, unsigned* next, 
   steps.add(UNVISITED, open_count);
 }
 
-// `isolated` marks the vertices without arcs and the padding. `words` is a multiple of 32, and `parents` has 32
-// entries for each. `bitmaps`, `starts` and `entries` hold two of their kind each.
+// `isolated` marks the vertices without arcs and the padding. `words` is a multiple of 32, and `parents` has
+// 32 entries for each. `bitmaps`, `starts` and `entries` hold two of their kind each.
 extern "C" __global__ void __launch_bounds__(THREADS, 1)
-    tuned_bfs(int root, int words, int arc_count, const int* offsets, const int* targets, const int* in_offsets,
-              const int* sources, const int* first_sources, const unsigned* isolated, unsigned* bitmaps, int* starts,
-              int2* entries, Control* control, int* parents) {
+    tuned_bfs(int root, int words, int arc_count, const int* offsets, const int* targets,
+              const int* in_offsets, const int* sources, const int* first_sources, const unsigned* isolated,
+              unsigned* bitmaps, int* starts, int2* entries, Control* control, int* parents) {
   __shared__ WarpScratch scratches[WARPS];
   WarpScratch& scratch = scratches[warp_id()];
   const InArcs in{in_offsets, sources, first_sources};
-  const auto arcs_of = [=](int vertex) { return make_int2(__ldg(offsets + vertex), __ldg(offsets + vertex + 1)); };
+  const auto arcs_of = [=](int vertex) {
+    return make_int2(__ldg(offsets + vertex), __ldg(offsets + vertex + 1));
+  };
   const auto queue = [=](int side) { return Queue{starts + side * 32 * words, entries + side * 32 * words}; };
   const int thread = blockIdx.x * THREADS + threadIdx.x, threads = gridDim.x * THREADS;
   unsigned *visited = bitmaps, *other = bitmaps + words;
@@ -152,7 +156,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
   Tally frontier{1ull << 32 | unsigned(root_arcs.y - root_arcs.x)};
   for (int side = 0, earlier_arcs = 0; frontier.arcs(); side ^= 1) {
     if (frontier.arcs() <= arc_count / PULL_SHARE) {
-      const bool surge = frontier.arcs() > arc_count / SURGE_SHARE && frontier.arcs() / SURGE_GROWTH > earlier_arcs;
+      const bool surge =
+          frontier.arcs() > arc_count / SURGE_SHARE && frontier.arcs() / SURGE_GROWTH > earlier_arcs;
       Appender appender(queue(side ^ 1), steps.queued(), scratch.held, arcs_of);
       for_each_arc(queue(side), frontier, [&](const int* owners, const int* arcs) {
         int target[BATCH];

@@ -2,17 +2,18 @@
 // Shortest paths in one cooperative kernel: a sliding window of distances, over arcs sorted lightest first.
 //
 // Each round queues the changed vertices inside the window and pushes along their arcs. Once the search has
-// reached the dense part of the graph it pushes light arcs only, which gives most vertices their final distance.
-// One pull then makes up for the arcs left out: if no vertex nearer than `skipped` left any out, a vertex at
-// distance d need only read its in-arcs lighter than d - skipped. What pulls change is pushed in full.
+// reached the dense part of the graph it pushes light arcs only, which gives most vertices their final
+// distance. One pull then makes up for the arcs left out: if no vertex nearer than `skipped` left any out, a
+// vertex at distance d need only read its in-arcs lighter than d - skipped. What pulls change is pushed in
+// full.
 #include "frontier.cuh"
 
 // A vertex with this many arcs is in the dense part, and so is the search after 1/DENSE_SHARE of all arcs.
 constexpr int HUB_DEGREE = 256;
 constexpr int DENSE_SHARE = 4096;
 // The window doubles after a round of fewer arcs per thread than FEW_ARCS, and halves above MANY_ARCS.
-constexpr int FEW_ARCS = 2;
-constexpr int MANY_ARCS = 16;
+constexpr int FEW_ARCS = 1;
+constexpr int MANY_ARCS = 4;
 // In-arcs that a lane pulls alone before the rest are dealt to all warps.
 constexpr int SOLO_ARCS = 16;
 // A pull is repeated while pushing its changes would take this many times the arcs that it read.
@@ -57,12 +58,14 @@ __device__ void relax(Queue queue, const Tally& size, const Arc* graph, u64* lab
     // Not atomicMin: a tie must keep its parent, or arcs of weight zero could close a cycle.
 #pragma unroll
     for (int k = 0; k < BATCH; k++)
-      if (offer[k] < distance_of(held[k])) seen[k] = atomicCAS(labels + to[k], held[k], label_of(offer[k], from[k]));
+      if (offer[k] < distance_of(held[k]))
+        seen[k] = atomicCAS(labels + to[k], held[k], label_of(offer[k], from[k]));
 #pragma unroll
     for (int k = 0; k < BATCH; k++) {
       while (offer[k] < distance_of(held[k]) && seen[k] != held[k]) {
         held[k] = seen[k];
-        if (offer[k] < distance_of(held[k])) seen[k] = atomicCAS(labels + to[k], held[k], label_of(offer[k], from[k]));
+        if (offer[k] < distance_of(held[k]))
+          seen[k] = atomicCAS(labels + to[k], held[k], label_of(offer[k], from[k]));
       }
       if (offer[k] < distance_of(held[k])) {
         atomicOr(&pending[to[k] >> 5], bit_of(to[k]));
@@ -75,7 +78,8 @@ __device__ void relax(Queue queue, const Tally& size, const Arc* graph, u64* lab
 
 // Moves the pending vertices up to distance `limit` to the appender. Returns the nearest that this lane left.
 template <class Appender>
-__device__ float take_pending(unsigned* pending, int words, const u64* labels, float limit, Appender& appender) {
+__device__ float take_pending(unsigned* pending, int words, const u64* labels, float limit,
+                              Appender& appender) {
   float nearest = infinity();
   for (int word = 32 * warp_rank() + lane_id(); word < words; word += 32 * warp_count()) {
     unsigned bits = pending[word], left = bits;
@@ -91,8 +95,10 @@ __device__ float take_pending(unsigned* pending, int words, const u64* labels, f
 #pragma unroll
       for (int k = 0; k < BATCH; k++) {
         const bool near = distance[k] <= limit;
-        if (near) left &= ~bit_of(vertex[k]);
-        else nearest = fminf(nearest, distance[k]);
+        if (near)
+          left &= ~bit_of(vertex[k]);
+        else
+          nearest = fminf(nearest, distance[k]);
         appender.add(near, vertex[k]);
       }
     }
@@ -103,16 +109,19 @@ __device__ float take_pending(unsigned* pending, int words, const u64* labels, f
 }
 
 // Pulls the first in-arcs of every vertex, and queues the others that could still shorten its distance.
-__device__ inline void pull_lightest(const int* offsets, const Arc* arcs, int words, float skipped, u64* labels,
-                                     unsigned* pending, Queue queue, int* held, const Steps& steps) {
+__device__ inline void pull_lightest(const int* offsets, const Arc* arcs, int words, float skipped,
+                                     u64* labels, unsigned* pending, Queue queue, int* held,
+                                     const Steps& steps) {
   Appender appender(queue, steps.queued(), held, [=](int vertex) {
     const float distance = distance_of(labels[vertex]);
     const int begin = offsets[vertex] + SOLO_ARCS;
     int low = begin;
     for (int high = offsets[vertex + 1]; low < high;) {
       const int middle = low + (high - low) / 2;
-      if (skipped + arcs[middle].weight < distance) low = middle + 1;
-      else high = middle;
+      if (skipped + arcs[middle].weight < distance)
+        low = middle + 1;
+      else
+        high = middle;
     }
     return make_int2(begin, low);
   });
@@ -130,7 +139,9 @@ __device__ inline void pull_lightest(const int* offsets, const Arc* arcs, int wo
       for (int k = 0; k < BATCH; k++) arc[k] = first + k < end ? arcs[first + k] : Arc{0, infinity()};
 #pragma unroll
       for (int k = 0; k < BATCH; k++)
-        offer[k] = skipped + arc[k].weight < best ? distance_of(__ldcg(labels + arc[k].vertex)) + arc[k].weight : best;
+        offer[k] = skipped + arc[k].weight < best
+                       ? distance_of(__ldcg(labels + arc[k].vertex)) + arc[k].weight
+                       : best;
 #pragma unroll
       for (int k = 0; k < BATCH; k++)
         if (offer[k] < best) best = offer[k], parent = arc[k].vertex;
@@ -152,12 +163,12 @@ __device__ inline void pull_lightest(const int* offsets, const Arc* arcs, int wo
   steps.add(PULLED_ARCS, pulled_arcs);
 }
 
-// `words` is a multiple of 32, and the offsets and labels cover 32 vertices for each. The arcs of a vertex before
-// its entry in `light_ends` are light. The window is between `narrowest` and `widest` wide.
+// `words` is a multiple of 32, and the offsets and labels cover 32 vertices for each. The arcs of a vertex
+// before its entry in `light_ends` are light. The window is between `narrowest` and `widest` wide.
 extern "C" __global__ void __launch_bounds__(THREADS, 1)
     tuned_sssp(int root, int words, int arc_count, float narrowest, float widest, const int* offsets,
-               const int* light_ends, const Arc* arcs, const int* in_offsets, const Arc* in_arcs, unsigned* pending,
-               int* starts, int2* entries, Control* control, u64* labels) {
+               const int* light_ends, const Arc* arcs, const int* in_offsets, const Arc* in_arcs,
+               unsigned* pending, int* starts, int2* entries, Control* control, u64* labels) {
   __shared__ int scratches[WARPS][32 * BATCH];
   int* held = scratches[warp_id()];
   const Queue queue{starts, entries};
@@ -179,7 +190,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
         if (pulled) return make_int2(begin, end);
         const int light_end = __ldg(light_ends + vertex);
         const float distance = distance_of(labels[vertex]);
-        if (light_end == end || (arcs_until_dense > 0 && end - begin < HUB_DEGREE)) return make_int2(begin, end);
+        if (light_end == end || (arcs_until_dense > 0 && end - begin < HUB_DEGREE))
+          return make_int2(begin, end);
         own_skipped = fminf(own_skipped, distance);
         return make_int2(begin, light_end);
       });

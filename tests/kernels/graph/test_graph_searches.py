@@ -76,6 +76,7 @@ VARIANTS = [
 def test_every_variant_agrees_with_scipy(problem, make, name, monkeypatch):
     # Small pieces, so that threads share even these graphs and split rows.
     monkeypatch.setattr(sweeps, "ARCS_PER_PIECE", 50)
+    monkeypatch.setattr(sweeps, "LEAST_THREADED_FILL", 1000)
     assert_agrees_with_scipy(problem, graph_named(name), make(graph_named(name)))
 
 
