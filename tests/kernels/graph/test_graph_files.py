@@ -159,3 +159,31 @@ def test_bad_input_ends_the_run(tmp_path, param, cause):
     written(tmp_path, "cut.sg", GAP_SG[:-1])
     done = warpboard("run", "graph", "--param", param, "--out", "-", cwd=tmp_path)
     assert (done.returncode, cause in done.stderr) == (2, True), done.stderr
+
+
+@pytest.mark.gpu
+def test_a_large_directed_file_is_built_and_checked_on_the_gpu(tmp_path):
+    vertices, degree, rng = 2**16 + 1, 17, np.random.default_rng(0)
+    entries = np.empty(vertices * degree, [("vertex", "<i4"), ("weight", "<f4")])
+    entries["vertex"], entries["weight"] = (
+        rng.random(len(entries)) ** 4 * vertices,
+        rng.integers(9, size=len(entries)),
+    )
+    offsets = degree * np.arange(vertices + 1, dtype="<i8")
+    path = written(
+        tmp_path,
+        "large.wsg",
+        struct.pack("<iq", vertices, len(entries)) + offsets.tobytes() + entries.tobytes(),
+    )
+    params = (f"graph={path}", "searches=2", "segments=2", "epoch=2")
+    results = measured(
+        "graph",
+        "--iterations",
+        1,
+        "--variant",
+        "tuned",
+        "--variant",
+        "warp",
+        *(f"--param={it}" for it in params),
+    )["results"]
+    assert [(result["status"], result["info"]["directed"]) for result in results] == [("ok", True)] * 8
