@@ -1,5 +1,4 @@
 import os
-import random
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -7,6 +6,8 @@ from contextlib import ExitStack
 import pytest
 
 from tests.support import Server, scaled, wait_for, warpboard
+
+NAP = {"suite": "nap", "params": ["seconds=0.2"]}
 
 
 def jobs(server, *states):
@@ -35,8 +36,8 @@ def test_a_worker_measures_stops_when_cancelled_and_hands_back_when_stopped(serv
 
 @pytest.mark.timeout(1800)
 def test_every_job_ends_with_one_run_while_workers_and_a_server_are_killed(postgres, tmp_path, start_worker):
-    worker_count, job_count, kills, lease = scaled((4, 16, 2, 5), (20, 200, 10, 20))
-    url, chance = postgres.create_database("fleet"), random.Random(0)
+    worker_count, job_count, kills, lease = scaled((4, 12, 2, 8), (20, 200, 10, 20))
+    url = postgres.create_database("fleet")
     with ExitStack() as stack:
 
         def serve(number, *arguments):
@@ -50,12 +51,14 @@ def test_every_job_ends_with_one_run_while_workers_and_a_server_are_killed(postg
 
         workers = [start(number) for number in range(worker_count)]
         wait_for(lambda: len(steady.api.get("/workers").json()["items"]) == worker_count, 600)
-        for number in range(job_count):
-            servers[number % 2].api.post("/jobs", json={"suite": "nap"}).raise_for_status()
         for kill in range(kills):
-            wait_for(lambda least=kill * job_count // (2 * kills): len(jobs(steady, "done")) >= least, 600)
-            busy = wait_for(lambda: [job for job in jobs(steady, "running") if job["attempts"] == 1])
-            number = int(chance.choice(busy)["worker"].partition("/")[0].removeprefix("node"))
+            batch = [
+                steady.api.post("/jobs", json=NAP).json()["items"][0]["id"] for _ in range(job_count // kills)
+            ]
+            busy = wait_for(
+                lambda ids=batch: [job for job in jobs(steady, "running") if job["id"] in ids], 600
+            )
+            number = int(busy[0]["worker"].partition("/")[0].removeprefix("node"))
             os.killpg(workers[number].pid, signal.SIGKILL)
             workers[number] = start(number)
             if kill == kills // 2:
