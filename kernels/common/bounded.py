@@ -12,7 +12,7 @@ from ..cuda_source import ceil_div, load_kernel
 
 Launch = Callable[[int], Any]
 
-SORT_THREADS, SORT_ITEMS = 512, 14
+SORT_THREADS = 512
 SCAN_THREADS, SCAN_ITEMS = 128, 32
 PASSES, DIGITS = 4, 256
 
@@ -21,12 +21,15 @@ def radix_sort(keys: Any, out: Any) -> Launch:
     """Sort up to a billion uint32 keys, leaving `keys` as they are."""
     import cupy
 
+    # Few keys go in small tiles, so that every multiprocessor gets one.
+    few = keys.size <= cupy.cuda.Device().attributes["MultiProcessorCount"] * SORT_THREADS * 6
+    items = 6 if few else 14
     count, scatter = (
-        load_kernel("common/onesweep.cu", name, THREADS=SORT_THREADS, ITEMS=SORT_ITEMS)
+        load_kernel("common/onesweep.cu", name, THREADS=SORT_THREADS, ITEMS=items)
         for name in ("count_digits", "scatter_by_digit")
     )
     n, spare = np.uint32(keys.size), cupy.empty_like(keys)
-    tiles = ceil_div(keys.size, SORT_THREADS * SORT_ITEMS)
+    tiles = ceil_div(keys.size, SORT_THREADS * items)
     # Rows: the histograms, the tickets, then each pass's status words.
     state = cupy.empty((PASSES + 1 + PASSES * tiles, DIGITS), np.uint32)
     route = (keys, spare, out, spare, out)

@@ -33,6 +33,7 @@ __device__ __forceinline__ void publish_inclusive(T* status, T sum) {
 // Traps after several seconds, so that a fault ends as an error and not as a hung GPU.
 template <typename T>
 __device__ __forceinline__ T await_status(const T* status) {
+#pragma unroll 1
   for (int polls = 0; polls < 1 << 25; ++polls) {
     if (const T word = *(const volatile T*)status) return word;
     __nanosleep(20);
@@ -44,14 +45,22 @@ __device__ __forceinline__ T await_status(const T* status) {
 // One thread follows one of `stride` interleaved sums, after `publish_own`. `status` is its word of tile 0.
 template <typename T>
 __device__ __forceinline__ T thread_look_back(T* status, u32 stride, u32 tile, T own) {
-  T before = 0;
-  for (u32 earlier = tile; earlier--;) {
-    const T word = await_status(status + size_t(earlier) * stride);
-    before += word & TileStatus<T>::SUM;
-    if (word & TileStatus<T>::INCLUSIVE) break;
+  constexpr int IN_FLIGHT = 4;
+  T before = 0, words[IN_FLIGHT];
+  for (int earlier = int(tile) - 1;;) {
+#pragma unroll
+    for (int i = 0; i < IN_FLIGHT; ++i)
+      words[i] = earlier < i ? TileStatus<T>::INCLUSIVE : *(volatile T*)(status + size_t(earlier - i) * stride);
+#pragma unroll
+    for (int i = 0; i < IN_FLIGHT; ++i, --earlier) {
+      const T word = words[i] ? words[i] : await_status(status + size_t(earlier) * stride);
+      before += word & TileStatus<T>::SUM;
+      if (word & TileStatus<T>::INCLUSIVE) {
+        publish_inclusive(status + size_t(tile) * stride, before + own);
+        return before;
+      }
+    }
   }
-  publish_inclusive(status + size_t(tile) * stride, before + own);
-  return before;
 }
 
 // A whole warp follows one sum, 32 tiles at a step.

@@ -2,6 +2,7 @@
 // one histogram of all four digits, then one stable scatter per digit.
 // targets: sm_70 sm_75 sm_87 sm_90a
 // build: THREADS=512 ITEMS=14
+// build: THREADS=512 ITEMS=6
 #include "look_back.cuh"
 #include "rank.cuh"
 
