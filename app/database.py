@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from enum import IntEnum
+from pathlib import Path
 from typing import Any, TypeVar
 
 import orjson
@@ -22,7 +23,7 @@ _Item = TypeVar("_Item")
 class Lock(IntEnum):
     """Work that only one transaction may do at a time."""
 
-    MIGRATE = 0x57420001
+    WRITE = 0x57420001
     DEVICES = 0x57420002
     JOBS = 0x57420003
 
@@ -51,8 +52,11 @@ class Database:
     def __init__(self, url: str | None = None) -> None:
         self.url = _resolve(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.file = Path(self.url.database or "") if self.is_sqlite else None
         options: dict[str, Any] = (
-            {"connect_args": {"timeout": SQLITE_BUSY_SECONDS}} if self.is_sqlite else {"pool_pre_ping": True}
+            {"connect_args": {"timeout": SQLITE_BUSY_SECONDS}}
+            if self.is_sqlite
+            else {"pool_pre_ping": True, "client_encoding": "utf8"}
         )
         try:
             self.engine = sa.create_engine(
@@ -70,6 +74,10 @@ class Database:
         if self.is_sqlite:
             sa.event.listen(self.engine, "connect", _configure_sqlite)
 
+    def __str__(self) -> str:
+        """Without the password."""
+        return str(self.file or self.url.set(drivername="postgresql").difference_update_query(["password"]))
+
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
         """One snapshot, so that a run deleted meanwhile is seen whole or not at all."""
@@ -81,38 +89,55 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[sa.Connection]:
-        """One transaction, durable when the block ends."""
+    def write(self, shared: bool = False) -> Iterator[sa.Connection]:
+        """One transaction, durable when the block ends.
+
+        It is the only writer, on either database. PostgreSQL runs `shared` ones side by side, so those must
+        be written to bear that, as storing a run is.
+        """
         with self._writer, self.engine.begin() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                hold(connection, Lock.WRITE, shared)
+            yield connection
+
+    @contextmanager
+    def explaining_faults(self) -> Iterator[None]:
+        """For commands, which have no 503 to answer with."""
+        try:
+            yield
+        except (sa.exc.DBAPIError, self.engine.dialect.loaded_dbapi.Error) as error:
+            raise InputError(f"cannot use {self}: {getattr(error, 'orig', error)}") from None
+
+    @contextmanager
+    def setting_up(self) -> Iterator[sa.Connection]:
+        """A transaction in which to make or change the schema."""
+        if self.file and not self.file.exists():
+            try:
+                # SQLite would let every user of the machine read it. Its journal takes the same mode.
+                self.file.touch(0o600)
+            except OSError as error:
+                raise InputError(f"cannot use {self}: {error.strerror}") from None
+        with self.explaining_faults(), self.write() as connection:
+            if not self.is_sqlite and connection.scalar(sa.text("SHOW server_encoding")) != "UTF8":
+                raise InputError(f"{self} cannot hold every name: create it with ENCODING 'UTF8'")
             yield connection
 
     def migrate(self) -> None:
-        from alembic import command, config, util
+        from .schema import upgrade
 
-        settings = config.Config()
-        settings.set_main_option("script_location", "warpboard.migrations:.")
-        try:
-            with self.write() as connection:
-                hold(connection, Lock.MIGRATE)
-                settings.attributes["connection"] = connection
-                command.upgrade(settings, "heads")
-        except util.CommandError as error:
-            raise InputError(
-                f"this database is from a newer Warpboard, so it is left untouched: {error}"
-            ) from None
-        except sa.exc.DatabaseError as error:
-            raise InputError(f"cannot open {self.url}: {error.orig}") from None
+        with self.setting_up() as connection:
+            upgrade(connection)
 
     def close(self) -> None:
         self.engine.dispose()
 
 
-def hold(connection: sa.Connection, lock: Lock) -> None:
+def hold(connection: sa.Connection, lock: Lock, shared: bool = False) -> None:
     """Hold `lock` until the transaction ends. SQLite has one writer anyway."""
     if connection.dialect.name == "postgresql":
-        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(int(lock))))
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock{'_shared' * shared}({lock.value})")
 
 
 def upsert(connection: sa.Connection, table: sa.Table) -> postgresql.Insert | sqlite.Insert:

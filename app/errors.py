@@ -23,7 +23,3 @@ class Conflict(Refusal):
 
 class Gone(Refusal):
     status = 410
-
-
-class TooLarge(Refusal):
-    status = 413

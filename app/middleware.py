@@ -8,6 +8,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from warpboard import logs
 
+from .bodies import capped
+
 # Plotly writes its own style elements, and makes images from data and blob addresses.
 CONTENT_SECURITY_POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
@@ -35,7 +37,7 @@ def _log_answer(scope: Scope, status: int, seconds: float) -> None:
 
 
 class Safeguards:
-    """Adds the security headers, and refuses NUL in an address, which PostgreSQL could not be asked about."""
+    """Adds the security headers, caps the body, and refuses NUL in an address, as PostgreSQL has none."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -51,4 +53,4 @@ class Safeguards:
 
         has_nul = scope["type"] == "http" and ("\0" in scope["path"] or b"%00" in scope["query_string"])
         app = JSONResponse({"detail": "the address holds a NUL character"}, 422) if has_nul else self._app
-        await app(scope, receive, send_with_headers)
+        await app(scope, capped(scope, receive), send_with_headers)

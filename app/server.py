@@ -1,5 +1,7 @@
 """Puts the application together."""
 
+import asyncio
+import logging
 from importlib.metadata import version
 
 import sqlalchemy as sa
@@ -8,6 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
+from warpboard import logs
 from warpboard.document import describe_errors
 from warpboard.errors import InputError
 from warpboard.parts import modules_in
@@ -21,6 +24,8 @@ from .web import json_response
 
 API_PREFIX = "/api/v1"
 MOST_ERRORS_SHOWN = 20
+# InternalError is PostgreSQL's for a file that cannot grow, and for a standby that takes no writes.
+_UNAVAILABLE = (sa.exc.OperationalError, sa.exc.InternalError, sa.exc.TimeoutError)
 
 
 def _refuse(request: Request, error: Exception) -> Response:
@@ -39,6 +44,7 @@ def _refuse(request: Request, error: Exception) -> Response:
         detail = message = error.detail
         status, headers = error.status_code, dict(error.headers or {})
     elif not isinstance(error, InputError):
+        logs.event("database not available", logging.ERROR, reason=str(getattr(error, "orig", error)))
         detail = message = "the database is not available; try again"
         status, headers = 503, {"Retry-After": "1"}
     if isinstance(error, NotSignedIn):
@@ -55,9 +61,9 @@ def create_app(database: Database, public: bool = False) -> FastAPI:
     # FastAPI's own documentation pages load scripts from outside.
     app = FastAPI(title="Warpboard", version=version("warpboard"), docs_url=None, redoc_url=None)
     app.state.database, app.state.public = database, public
+    app.state.heavy_work = asyncio.Lock()
     app.add_middleware(Safeguards)
-    unavailable = (sa.exc.OperationalError, sa.exc.TimeoutError)
-    for kind in (Refusal, InputError, RequestValidationError, HTTPException, *unavailable):
+    for kind in (Refusal, InputError, RequestValidationError, HTTPException, *_UNAVAILABLE):
         app.add_exception_handler(kind, _refuse)
     for module in modules_in("app.api"):
         app.include_router(module.router, prefix=API_PREFIX, dependencies=[Depends(guard)])

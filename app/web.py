@@ -1,22 +1,26 @@
 """What routes share: the database, the body, the filters and JSON answers."""
 
 from collections import defaultdict
-from typing import Annotated, Any
+from collections.abc import AsyncIterator
+from contextlib import nullcontext
+from typing import Annotated, Any, TypeVar
 
 import orjson
 from fastapi import Depends, Path, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
-from warpboard.document import Run
-from warpboard.limits import MAX_BODY_BYTES, MAX_PAGE_SIZE
+from warpboard.document import Run, validate_json
+from warpboard.limits import MAX_PAGE_SIZE
 from warpboard.params import Value, parse_value
 
+from .bodies import read_large_body
 from .database import Database
-from .errors import TooLarge
 from .store.selection import Selection
 
 PARAM_PREFIX = "param."
+HEAVY_BODY_BYTES = 8 * 2**20
+_Model = TypeVar("_Model", bound=BaseModel)
 
 
 async def _database(request: Request) -> Database:
@@ -24,16 +28,11 @@ async def _database(request: Request) -> Database:
     return database
 
 
-async def _body(request: Request) -> bytes:
-    refusal = TooLarge(f"the body may have at most {MAX_BODY_BYTES // 2**20} MiB")
-    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-        raise refusal
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BODY_BYTES:
-            raise refusal
-    return bytes(body)
+async def _body(request: Request) -> AsyncIterator[bytes]:
+    """Read after the guard. Heavy bodies are worked on in turn, since each takes many times its size."""
+    body = await read_large_body(request)
+    async with request.app.state.heavy_work if len(body) > HEAVY_BODY_BYTES else nullcontext():
+        yield body
 
 
 _Names = Annotated[list[str] | None, Query()]
@@ -59,17 +58,21 @@ async def _selection(
 
 
 Db = Annotated[Database, Depends(_database)]
-Body = Annotated[bytes, Depends(_body)]
+Body = Annotated[bytes, Depends(_body, scope="function")]
 Selected = Annotated[Selection, Depends(_selection)]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)]
 RowId = Annotated[int, Path(ge=1, lt=2**31)]
 
 
-def parse_run_body(body: bytes) -> Run:
+def parse_body(model: type[_Model], body: bytes) -> _Model:
     try:
-        return Run.model_validate_json(body)
+        return validate_json(model, body)
     except ValidationError as error:
         raise RequestValidationError(error.errors(include_input=False)) from None
+
+
+def parse_run_body(body: bytes) -> Run:
+    return parse_body(Run, body)
 
 
 def json_response(content: Any, status: int = 200) -> Response:

@@ -75,12 +75,13 @@ class Client:
         self, method: str, path: str, *, patience: float = PATIENCE_SECONDS, **options: Any
     ) -> httpx.Response:
         """Try again for `patience` seconds while the server is away. Give 0 where a repeat would do harm."""
-        deadline, waits = time.monotonic() + patience, pauses()
+        deadline, waits = None, pauses()
         while True:
             try:
                 return self._request_once(method, path, **options)
             except ServerError as error:
-                pause = next(waits)
+                # Counted from the first failure, which may itself have taken long.
+                deadline, pause = deadline or time.monotonic() + patience, next(waits)
                 if not error.passing or time.monotonic() + pause > deadline:
                     raise
                 time.sleep(pause)

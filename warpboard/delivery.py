@@ -30,7 +30,12 @@ class Delivery:
 
     def _submit(self, runs: Sequence[Run]) -> None:
         """A server that is away loses nothing and is no error; one that refuses is."""
-        waiting = [spool.keep(run) for run in runs]
+        try:
+            waiting = [spool.keep(run) for run in runs]
+        except OSError as error:
+            print(f"note: cannot keep the run in the spool: {error}", file=sys.stderr)
+            self._submit_unkept(runs)
+            return
         try:
             client = Client(self._server)
             for run, path in zip(runs, waiting, strict=True):
@@ -42,3 +47,10 @@ class Delivery:
             if not error.passing:
                 raise ServerError(message, error.status) from None
             print(f"Not submitted: {message}", file=sys.stderr)
+
+    def _submit_unkept(self, runs: Sequence[Run]) -> None:
+        """A full disk or quota on this machine need not cost the measurement."""
+        client = Client(self._server)
+        for run in runs:
+            client.request("POST", "/runs", content=run.to_json())
+            print(f"Charts: {client.url}/runs/{run.id}", file=sys.stderr)

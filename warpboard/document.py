@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timezone
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -30,6 +30,9 @@ Text = Annotated[str, StringConstraints(max_length=limits.MAX_TEXT_LENGTH, patte
 Integer = Annotated[int, Field(gt=-INT_LIMIT, lt=INT_LIMIT)]
 Amount = Annotated[int, Field(ge=0, lt=INT_LIMIT)] | Annotated[float, Field(ge=0)]
 Facts = Annotated[dict[Name, bool | Integer | float | Text | None], Field(max_length=limits.MAX_FIELDS)]
+_Samples = Annotated[list[float], Field(min_length=1, max_length=limits.MAX_SAMPLES, fail_fast=True)]
+_Model = TypeVar("_Model", bound=BaseModel)
+MOST_FAULTS = 10_000
 Status = Literal["ok", "wrong", "failed", "skipped"]
 
 
@@ -60,7 +63,7 @@ class Metric(Strict):
 
     unit: Text
     value: float | None = None
-    samples: Annotated[list[float], Field(min_length=1, max_length=limits.MAX_SAMPLES)] | None = None
+    samples: _Samples | None = None
 
     @model_validator(mode="after")
     def _has_value(self) -> "Metric":
@@ -182,7 +185,7 @@ class Run(Strict):
     environment: Facts | None = None
     tags: Facts | None = None
     origin: Origin | None = None
-    results: Annotated[list[Result], Field(max_length=limits.MAX_RESULTS)]
+    results: Annotated[list[Result], Field(max_length=limits.MAX_RESULTS, fail_fast=True)]
 
     @model_validator(mode="after")
     def _results_are_distinct(self) -> "Run":
@@ -205,8 +208,25 @@ def describe_errors(errors: Iterable[Mapping[str, Any]]) -> str:
     )
 
 
+def check_value_count(text: bytes) -> None:
+    """Refuse JSON that would swell in memory, unparsed: every value follows a comma or an opening bracket."""
+    if len(text) > limits.MAX_VALUES and sum(map(text.count, (b",", b"[", b"{"))) > limits.MAX_VALUES:
+        raise InputError(f"a document may have at most {limits.MAX_VALUES:,} values, samples included")
+
+
+def validate_json(model: type[_Model], text: bytes) -> _Model:
+    """As pydantic's own, at a bounded cost."""
+    check_value_count(text)
+    try:
+        return model.model_validate_json(text)
+    except ValidationError as error:
+        if error.error_count() > MOST_FAULTS:
+            raise InputError(f"{error.error_count():,} fields are unknown or not valid") from None
+        raise
+
+
 def parse_run(document: str | bytes) -> Run:
     try:
-        return Run.model_validate_json(document)
+        return validate_json(Run, document.encode() if isinstance(document, str) else document)
     except ValidationError as error:
         raise InputError(f"not a valid run document: {describe_errors(error.errors()[:5])}") from None

@@ -1,6 +1,10 @@
 """The largest input that Warpboard takes."""
 
 MAX_BODY_BYTES = 128 * 2**20
+# Of the routes that take no run and no file.
+MAX_SMALL_BODY_BYTES = 2**20
+# In one JSON document, samples included. Memory follows this, not the bytes.
+MAX_VALUES = 10_000_000
 MAX_RESULTS = 200_000
 MAX_SAMPLES = 1_000_000
 MAX_DEVICES = 256

@@ -14,6 +14,7 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from warpboard import logs, spool
 from warpboard.client import Client, ServerError
@@ -62,17 +63,32 @@ def _send_spooled(client: Client, folder: str) -> None:
             logs.event("run refused", logging.WARNING, reason=str(error))
 
 
+def _announce(client: Client, announcement: Announcement) -> int:
+    answer = client.request("POST", "/workers", json=announcement.model_dump(), patience=math.inf)
+    return int(answer.json()["id"])
+
+
+def _claim(client: Client, worker_id: int, announcement: Announcement) -> Any:
+    try:
+        return client.request("POST", f"/workers/{worker_id}/claim", patience=math.inf).json()["job"]
+    except ServerError as error:
+        if error.status != 404:
+            raise
+    # The server's database was restored from an archive that lacks this worker.
+    _announce(client, announcement)
+    return None
+
+
 def _take_jobs(server: str | None, request: Request, announcement: Announcement) -> None:
     client = Client(server)
     # A folder for each server, so that no run goes to another.
     folder = f"jobs-{hashlib.sha256(client.url.encode()).hexdigest()[:12]}"
     logs.event("connecting", server=client.url, worker=announcement.name, device=announcement.device.name)
-    worker = client.request("POST", "/workers", json=announcement.model_dump(), patience=math.inf).json()
+    worker_id = _announce(client, announcement)
     logs.event("ready", worker=announcement.name, suites=announcement.suites)
     while True:
         _send_spooled(client, folder)
-        claimed = client.request("POST", f"/workers/{worker['id']}/claim", patience=math.inf).json()["job"]
-        if not claimed:
+        if not (claimed := _claim(client, worker_id, announcement)):
             show_life()
             time.sleep(POLL_SECONDS)
             continue

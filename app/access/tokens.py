@@ -3,6 +3,7 @@
 import hashlib
 import os
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -138,3 +139,21 @@ def ensure_worker_token(database: Database, file: Path) -> None:
     with database.write() as connection:
         if not find_holder(connection, saved, "api"):
             home.write_private(file, issue(connection, "api", "workers", "submit") + "\n")
+
+
+def all_rows(connection: sa.Connection) -> Sequence[sa.Row[Any]]:
+    return connection.execute(sa.select(tokens).order_by(tokens.c.id)).all()
+
+
+def put_back(connection: sa.Connection, rows: Sequence[sa.Row[Any]]) -> None:
+    """Add a server's own tokens to restored ones, so that a restore locks nobody out."""
+    new_ids: dict[int | None, int | None] = {None: None}
+    for row in rows:
+        new_id = connection.scalar(sa.select(tokens.c.id).where(tokens.c.hash == row.hash))
+        if new_id is None:
+            values = row._asdict() | {"parent_id": new_ids[row.parent_id]}
+            del values["id"]
+            new_id = connection.execute(tokens.insert().returning(tokens.c.id), values).scalar_one()
+        elif row.revoked_at:
+            revoke(connection, new_id)
+        new_ids[row.id] = new_id

@@ -3,8 +3,7 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Path, Query, Response
-from fastapi.exceptions import RequestValidationError
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from warpboard.document import Run, Strict
 from warpboard.limits import MAX_NAME_LENGTH
@@ -16,7 +15,7 @@ from ..store import thresholds
 from ..store.comparisons import compare_stored, compare_unstored
 from ..tabular import csv_response
 from ..views.comparison import cases_table
-from ..web import Body, Db, json_response
+from ..web import Body, Db, json_response, parse_body
 
 router = APIRouter(tags=["regressions"])
 
@@ -41,9 +40,12 @@ _Name = Annotated[
 ]
 
 
+_Repeats = Annotated[list[Annotated[float, Field(gt=0)]], Field(fail_fast=True)]
+
+
 class Unstored(Strict):
     run: Run
-    repeats: dict[int, list[Annotated[float, Field(gt=0)]]] = Field(default_factory=dict)
+    repeats: dict[int, _Repeats] = Field(default_factory=dict)
 
 
 class Threshold(Strict):
@@ -94,10 +96,7 @@ def compare(
 @needs("submit")
 def compare_document(database: Db, overrides: Thresholds, body: Body, base: _Base = None) -> Response:
     """The same for a run that is sent along. It is not kept."""
-    try:
-        sent = Unstored.model_validate_json(body)
-    except ValidationError as error:
-        raise RequestValidationError(error.errors(include_input=False)) from None
+    sent = parse_body(Unstored, body)
     return json_response(compare_unstored(database, base, sent.run, overrides, sent.repeats))
 
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Header, Response
+from fastapi import APIRouter, Header, Path, Response
 
 from warpboard.jobs import LEASE_HEADER, Announcement, Failure, Lease, Progress
 
@@ -29,8 +29,8 @@ def announce(database: Db, worker: Announcement) -> dict[str, int]:
 
 @router.post("/workers/{worker_id}/claim")
 @needs("submit")
-def claim(database: Db, worker_id: RowId) -> dict[str, Any]:
-    """The oldest job that the worker can run, with its lease, or null."""
+def claim(database: Db, worker_id: Annotated[int, Path(ge=0, lt=2**63)]) -> dict[str, Any]:
+    """The oldest job that the worker can run, with its lease, or null. After 404, announce it again."""
     return {"job": leases.claim(database, worker_id)}
 
 
@@ -38,7 +38,7 @@ def claim(database: Db, worker_id: RowId) -> dict[str, Any]:
 @needs("submit")
 def heartbeat(database: Db, job_id: RowId, lease: _Lease, progress: Progress) -> None:
     """Renew the lease. 409 means that it is lost, and the worker must stop."""
-    with database.write() as connection:
+    with database.write(shared=True) as connection:
         leases.heartbeat(connection, job_id, lease, progress)
 
 

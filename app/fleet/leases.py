@@ -32,7 +32,7 @@ def reap(database: Database) -> None:
     with database.read() as connection:
         if not connection.scalar(sa.select(sa.exists().where(expired))):
             return
-    with database.write() as connection:
+    with database.write(shared=True) as connection:
         hold(connection, Lock.JOBS)
         _give_up_attempt(connection, expired, "its worker stopped answering")
 
@@ -54,7 +54,7 @@ def claim(database: Database, worker_id: int) -> dict[str, Any] | None:
         any_queued = connection.scalar(sa.select(sa.exists().where(jobs.c.state == "queued")))
     if not any_queued and silent_seconds(worker) < ONLINE_SECONDS / 4:
         return None
-    with database.write() as connection:
+    with database.write(shared=True) as connection:
         hold(connection, Lock.JOBS)
         job, lease = _next_job(connection, worker), secrets.token_hex(16)
         mark_seen(connection, worker_id)
@@ -96,7 +96,7 @@ def fail(connection: sa.Connection, job_id: int, lease: str, failure: Failure) -
 def finish(database: Database, job_id: int, lease: str, run: Run) -> bool:
     """Store the run and end the job in one transaction, so that a job has exactly one. True if it is new."""
     submission = Submission(run)
-    with database.write() as connection:
+    with database.write(shared=True) as connection:
         job = _leased_job(connection, job_id, lease, "running", "done")
         if job.run_id not in (None, run.id):
             raise Conflict(f"job {job_id} already has run {job.run_id}")

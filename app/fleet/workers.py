@@ -1,5 +1,6 @@
 """The workers that have announced themselves."""
 
+import hashlib
 from typing import Any
 
 import sqlalchemy as sa
@@ -21,9 +22,11 @@ def announce(connection: sa.Connection, worker: Announcement) -> int:
         "lease_length": int(worker.lease_seconds * clock.SECOND),
         "seen_at": clock.now(),
     }
-    insert = upsert(connection, workers).values(name=worker.name, **facts)
-    update = insert.on_conflict_do_update(index_elements=["name"], set_=facts)
-    return int(connection.execute(update.returning(workers.c.id)).scalar_one())
+    # The same in every database, so that no worker takes another's jobs after a restore.
+    worker_id = int.from_bytes(hashlib.sha256(worker.name.encode()).digest()[:6], "big")
+    insert = upsert(connection, workers).values(id=worker_id, name=worker.name, **facts)
+    connection.execute(insert.on_conflict_do_update(index_elements=["id"], set_=facts))
+    return worker_id
 
 
 def find_worker(connection: sa.Connection, worker_id: int) -> sa.Row[Any]:

@@ -7,7 +7,7 @@ from . import metadata
 workers = sa.Table(
     "workers",
     metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("id", sa.BigInteger, primary_key=True, autoincrement=False),
     sa.Column("name", sa.Text, nullable=False, unique=True),
     sa.Column("device", sa.Text, nullable=False),
     sa.Column("suites", sa.JSON, nullable=False),

@@ -10,7 +10,7 @@ down_revision = "0001"
 def upgrade() -> None:
     op.create_table(
         "workers",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("device", sa.Text(), nullable=False),
         sa.Column("suites", sa.JSON(), nullable=False),
@@ -29,7 +29,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("attempts", sa.Integer(), nullable=False),
-        sa.Column("worker_id", sa.Integer(), nullable=True),
+        sa.Column("worker_id", sa.BigInteger(), nullable=True),
         sa.Column("lease", sa.Text(), nullable=True),
         sa.Column("lease_ends_at", sa.BigInteger(), nullable=True),
         sa.Column("progress", sa.JSON(), nullable=True),

@@ -1,0 +1,1 @@
+"""`warpboard export` and `warpboard restore`: every row of a database, to a file and back."""

@@ -1,0 +1,89 @@
+"""Fills a database from an archive, in one transaction, while a server may go on using it."""
+
+import base64
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from typing import IO, Any
+
+import sqlalchemy as sa
+
+from warpboard.errors import InputError
+
+from .. import clock, schema
+from ..access import tokens
+from ..database import Database, upsert
+from ..tables.runs import runs, settings
+from . import lines
+
+RESTORED_SETTING = "restored_at"
+
+
+def _clear(database: Database, connection: sa.Connection, revisions: list[str]) -> None:
+    if revisions != schema.newest_revisions():
+        raise InputError("this archive is from an older Warpboard: restore it before the first `serve`")
+    if connection.scalar(sa.select(sa.exists().where(~runs.c.example))):
+        raise InputError(f"{database} holds runs, which would be lost: restore into a new one with --db")
+    for table in reversed(schema.all_tables()):
+        connection.execute(table.delete())
+
+
+def _decoded(columns: Sequence[sa.Column[Any]], rows: Iterable[Any]) -> Iterator[Sequence[Any]]:
+    blobs = [index for index, column in enumerate(columns) if isinstance(column.type, sa.LargeBinary)]
+    for row in rows:
+        try:
+            for index in blobs:
+                row[index] = None if row[index] is None else base64.b64decode(row[index])
+        except (LookupError, TypeError, ValueError):
+            raise InputError("this archive is damaged; nothing was changed") from None
+        yield row
+
+
+def _load(connection: sa.Connection, section: lines.Section) -> None:
+    """Goes by the database's own description of the table, which may be that of an older schema."""
+    name, names, rows = section
+    try:
+        table = sa.Table(name, sa.MetaData(), autoload_with=connection, resolve_fks=False)
+        columns = [table.c[column] for column in names]
+    except (sa.exc.NoSuchTableError, KeyError) as error:
+        raise InputError(f"this archive is damaged: its schema has no {error}") from None
+    quote = connection.dialect.identifier_preparer.quote
+    target = f"{quote(name)} ({', '.join(quote(column.name) for column in columns)})"
+    cursor: Any = connection.connection.cursor()
+    if connection.dialect.name == "sqlite":
+        places = ", ".join("?" * len(columns))
+        cursor.executemany(f"INSERT INTO {target} VALUES ({places})", _decoded(columns, rows))
+        return
+    with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+        for row in _decoded(columns, rows):
+            copy.write_row(row)
+    if (serial := table.autoincrement_column) is not None:
+        sequence = sa.func.pg_get_serial_sequence(name, serial.name)
+        # A sequence outlasts a rollback, so it only ever moves on.
+        highest = sa.func.greatest(sa.func.max(serial), sa.func.nextval(sequence))
+        connection.execute(sa.select(sa.func.setval(sequence, highest)))
+    connection.exec_driver_sql(f"ANALYZE {quote(name)}")
+
+
+def restore(url: str | None, file: IO[bytes]) -> str:
+    """Says what was restored."""
+    archive, database = lines.Reader(file), Database(url)
+    schema.refuse_newer(archive.revisions, "this archive")
+    with closing(database), database.setting_up() as connection:
+        own_tokens: Sequence[sa.Row[Any]] = ()
+        if schema.revisions_of(connection):
+            schema.upgrade(connection)
+            own_tokens = tokens.all_rows(connection)
+            _clear(database, connection, archive.revisions)
+        else:
+            for revision in archive.revisions:
+                schema.upgrade(connection, revision)
+        for section in archive:
+            _load(connection, section)
+        schema.upgrade(connection)
+        tokens.put_back(connection, own_tokens)
+        count = connection.scalar(sa.select(sa.func.count()).select_from(runs))
+        mark = upsert(connection, settings).values(name=RESTORED_SETTING, value=str(clock.now()))
+        connection.execute(
+            mark.on_conflict_do_update(index_elements=["name"], set_={"value": mark.excluded.value})
+        )
+    return f"Restored into {database}. Runs: {count:,}"
