@@ -1,5 +1,6 @@
 """`warpboard serve`: from a database URL to a listening server."""
 
+import gc
 import signal
 import socket
 import subprocess
@@ -79,6 +80,9 @@ def serve(
         load_examples(database)
     # Not uvicorn's access log: a sign-in link's code is in its address.
     config = uvicorn.Config(create_app(database, public), log_config=None, access_log=False)
+    # A request makes thousands of objects and hardly a cycle, so the collector can skip the modules and wait.
+    gc.freeze()
+    gc.set_threshold(100_000, 20, 100)
     listener, url = _listen(host, port)
     # uvicorn raises the signal again once it has stopped, which must not skip the cleaning up.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -111,7 +111,7 @@ class Analyst:
         self._database = database
         self._working, self._stopped = threading.Lock(), threading.Event()
 
-    def _step(self) -> bool:
+    def step(self) -> bool:
         """Do one unit of work, the newest first; False if there was none."""
         with self._working:
             with self._database.read() as connection:
@@ -159,7 +159,7 @@ class Analyst:
         if sum(max(count, FEW_SERIES // 40) for count in series) > FEW_SERIES:
             return pending
         for _ in series:
-            self._step()
+            self.step()
         return 0
 
     def _newest_run(self) -> int:
@@ -172,7 +172,7 @@ class Analyst:
         importlib.import_module("ruptures")
         began = time.monotonic()
         # Resting as long as it worked leaves requests half of the interpreter.
-        while self._step() and not self._stopped.wait(time.monotonic() - began):
+        while self.step() and not self._stopped.wait(time.monotonic() - began):
             if self._newest_run() != newest_run:
                 return
             began = time.monotonic()

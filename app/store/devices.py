@@ -11,17 +11,24 @@ from ..database import Lock, hold
 from ..tables.imports import device_aliases
 from ..tables.runs import devices, run_devices
 
+_MODELS = sa.select(*devices.c["id", "sm_count", "mig", "power_mode"]).where(
+    devices.c.normal_name == sa.bindparam("name"), devices.c.example == sa.bindparam("example")
+)
+_ALIASED = sa.select(device_aliases.c.name).where(device_aliases.c.normal_alias == sa.bindparam("alias"))
+_IN_USE = (
+    sa.select(devices)
+    .where(sa.exists().where(run_devices.c.device_id == devices.c.id))
+    .order_by(devices.c.id)
+)
+
 
 def _known_models(connection: sa.Connection, name: str, example: bool) -> dict[Model, int]:
-    query = sa.select(devices.c.id, devices.c.sm_count, devices.c.mig, devices.c.power_mode).where(
-        devices.c.normal_name == name, devices.c.example == example
-    )
-    return {Model(name, *facts): device_id for device_id, *facts in connection.execute(query)}
+    rows = connection.execute(_MODELS, {"name": name, "example": example})
+    return {Model(name, *facts): device_id for device_id, *facts in rows}
 
 
 def resolve_alias(connection: sa.Connection, name: str) -> str:
-    query = sa.select(device_aliases.c.name).where(device_aliases.c.normal_alias == normalise_name(name))
-    return connection.scalar(query) or name
+    return connection.scalar(_ALIASED, {"alias": normalise_name(name)}) or name
 
 
 def intern_device(connection: sa.Connection, device: Device, example: bool) -> int:
@@ -61,10 +68,9 @@ def _facts(model: Model) -> dict[str, str | None]:
 
 def list_devices(connection: sa.Connection) -> list[dict[str, Any]]:
     """Every device that a run uses, each with a `label` that no other has."""
-    in_use = sa.exists().where(run_devices.c.device_id == devices.c.id)
     found = []
     labels = set()
-    for row in connection.execute(sa.select(devices).where(in_use).order_by(devices.c.id)):
+    for row in connection.execute(_IN_USE):
         name = f"unknown {(row.kind or '').upper() or 'device'}" if row.normal_name == "unknown" else row.name
         details = [row.mig and f"MIG {row.mig}", row.power_mode, row.example and "example"]
         label = _with_details(name, details)

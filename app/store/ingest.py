@@ -8,18 +8,25 @@ from typing import Any
 import orjson
 import sqlalchemy as sa
 
-from warpboard.document import Result, Run, Source
+from warpboard.document import Run, Source
 from warpboard.summary import summarise
 
 from .. import clock
-from ..database import Database, in_lists, upsert
+from ..database import Database, upsert
 from ..errors import Conflict, Gone
+from ..tables.lookups import run_words
 from ..tables.runs import STATUSES, cases, conditions, deleted_runs, result_blocks, results, run_devices, runs
 from . import blocks, latest, vectors
 from .devices import intern_device
+from .stamps import raise_stamps
+from .statements import Upsert, ids_by_hash, insert_rows
+from .words import words_of
 
-_CASE_FIELDS = ("suite", "benchmark", "variant", "params")
 _NO_CONDITIONS = {"timer": None, "cache": None, "clocks": None}
+_ADD_RUN = Upsert(runs, lambda insert: insert.on_conflict_do_nothing().returning(runs.c.id))
+_ADD_ENTRY = run_devices.insert().returning(run_devices.c.id)
+_ADD_WORDS, _ADD_BLOCKS = run_words.insert(), result_blocks.insert()
+_DELETED = sa.select(deleted_runs).where(deleted_runs.c.public_id == sa.bindparam("id"))
 
 
 def content_hash(data: object) -> bytes:
@@ -30,35 +37,21 @@ def _intern(connection: sa.Connection, table: sa.Table, rows: Sequence[dict[str,
     """The id of each row, inserting those that are new."""
     hashes = [content_hash(row) for row in rows]
     by_hash = dict(zip(hashes, rows, strict=True))
-    ids: dict[bytes, int] = {}
-
-    def look_up(wanted: Sequence[bytes]) -> None:
-        query = sa.select(table.c.hash, table.c.id).where(table.c.hash.in_(sa.bindparam("some")))
-        for some in in_lists(wanted):
-            ids.update((digest, row_id) for digest, row_id in connection.execute(query, {"some": some}))
-
-    look_up(list(by_hash))
+    ids = ids_by_hash(connection, table, list(by_hash))
     # Sorted, so that concurrent writers cannot deadlock.
     if missing := sorted(by_hash.keys() - ids.keys()):
         new_rows = [by_hash[digest] | {"hash": digest} for digest in missing]
         connection.execute(upsert(connection, table).on_conflict_do_nothing(), new_rows)
-        look_up(missing)
+        ids |= ids_by_hash(connection, table, missing)
     return [ids[digest] for digest in hashes]
 
 
-def _summary_row(result: Result) -> dict[str, Any]:
-    metric = result.metrics.get("time") if result.status == "ok" else None
-    samples = metric.samples if metric else None
-    value = metric.value if metric else None
-    time, low, high, trimmed = summarise(samples) if samples else (value, None, None, value)
-    return {
-        "status": STATUSES.index(result.status),
-        "sample_count": len(samples or ()),
-        "time": time,
-        "time_low": low,
-        "time_high": high,
-        "time_trimmed": trimmed,
-    }
+def _summary(result: blocks.ResultData) -> tuple[Any, ...]:
+    """The columns of `results` from `sample_count` on."""
+    metric = result["metrics"].get("time", {}) if result["status"] == "ok" else {}
+    samples, value = metric.get("samples", ()), metric.get("value")
+    times = summarise(samples) if samples else (value, None, None, value)
+    return (len(samples), *times, STATUSES.index(result["status"]))
 
 
 class Submission:
@@ -71,6 +64,7 @@ class Submission:
         # A renamed copy of an imported file is the same run.
         content = header | {"origin": {**header.get("origin", {}), "file": None}}
         source, received_at = run.source or Source(), clock.now()
+        self._suites = list(dict.fromkeys(result.suite for result in run.results))
         self._row = {
             "public_id": run.id,
             "content_hash": content_hash([content, self._results]),
@@ -83,27 +77,28 @@ class Submission:
             "provisional": source.provisional,
             "example": example,
             "summary": {
-                "suites": list(dict.fromkeys(result.suite for result in run.results)),
+                "suites": self._suites,
                 "counts": Counter(result.status for result in run.results),
             },
             "header": header,
         }
-        self._summaries = [_summary_row(result) for result in run.results]
+        self._summaries = list(map(_summary, self._results))
+        self._words = words_of(run)
         self._blocks = list(blocks.pack(self._results))
 
     def store(self, connection: sa.Connection) -> bool:
         """True if the run is new, False if it was there already."""
         public_id = self._run.id
-        insert = upsert(connection, runs).on_conflict_do_nothing().returning(runs.c.id)
-        run_id = connection.scalar(insert, self._row)
+        run_id = connection.scalar(_ADD_RUN.on(connection), self._row)
         # Asked after the insert, which waits for a deletion in progress.
-        if connection.scalar(sa.select(deleted_runs).where(deleted_runs.c.public_id == public_id)):
+        if connection.scalar(_DELETED, {"id": public_id}):
             raise Gone(f"run {public_id} was deleted")
         if run_id is None:
             stored = connection.scalar(sa.select(runs.c.content_hash).where(runs.c.public_id == public_id))
             if stored != self._row["content_hash"]:
                 raise Conflict(f"run {public_id} exists with other content; give this one a new id")
             return False
+        connection.execute(_ADD_WORDS, self._words | {"run_id": run_id})
         entries = {label: self._store_device(connection, run_id, label) for label in self._run.devices}
         if self._results:
             self._store_results(connection, run_id, entries)
@@ -117,29 +112,35 @@ class Submission:
             "device_id": intern_device(connection, device, self._example),
             "machine": device.machine or self._run.host,
         }
-        return int(connection.execute(run_devices.insert().returning(run_devices.c.id), row).scalar_one())
+        return int(connection.execute(_ADD_ENTRY, row).scalar_one())
 
     def _store_results(self, connection: sa.Connection, run_id: int, entries: dict[str, int]) -> None:
         data = self._results
-        case_ids = _intern(
-            connection, cases, [{name: result[name] for name in _CASE_FIELDS} for result in data]
-        )
+        raise_stamps(connection, self._suites)
+        named = [
+            {
+                "suite": each["suite"],
+                "benchmark": each["benchmark"],
+                "variant": each["variant"],
+                "params": each["params"],
+            }
+            for each in data
+        ]
+        case_ids = _intern(connection, cases, named)
         stated = [tuple(item.get("conditions", {}).items()) for item in data]
         distinct = list(dict.fromkeys(stated))
-        rows = [_NO_CONDITIONS | dict(pairs) for pairs in distinct]
-        conditions_ids = dict(zip(distinct, _intern(connection, conditions, rows), strict=True))
-        for position, row in enumerate(self._summaries):
-            row.update(
-                run_id=run_id,
-                position=position,
-                case_id=case_ids[position],
-                conditions_id=conditions_ids[stated[position]],
-                run_device_id=entries[data[position]["device"]],
+        described = [_NO_CONDITIONS | dict(pairs) for pairs in distinct]
+        conditions_ids = dict(zip(distinct, _intern(connection, conditions, described), strict=True))
+        rows = [
+            (run_id, position, case_id, entries[result["device"]], conditions_ids[pairs], *summary)
+            for position, (result, case_id, pairs, summary) in enumerate(
+                zip(data, case_ids, stated, self._summaries, strict=True)
             )
-        connection.execute(results.insert(), self._summaries)
-        connection.execute(result_blocks.insert(), [block | {"run_id": run_id} for block in self._blocks])
-        latest.offer(connection, results.c.run_id == run_id)
-        vectors.store(connection, self._summaries, data)
+        ]
+        insert_rows(connection, results, rows)
+        connection.execute(_ADD_BLOCKS, [block | {"run_id": run_id} for block in self._blocks])
+        latest.offer_run(connection, run_id)
+        vectors.store(connection, rows, data)
 
 
 def store_run(database: Database, run: Run, example: bool = False) -> bool:

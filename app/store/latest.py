@@ -4,13 +4,16 @@ A measurement outranks a skip. Then a clean run of the default branch outranks a
 Then the newest wins.
 """
 
+from functools import lru_cache
 from typing import Any
 
 import sqlalchemy as sa
 
 from ..database import upsert
 from ..tables.runs import STATUSES, latest, results, run_devices, runs, settings
-from .branches import DEFAULT_BRANCH_SETTING, default_branches, on_branch
+from .branches import DEFAULT_BRANCH_SETTING, Branch, default_branches, find_branch
+from .stamps import raise_all_stamps
+from .statements import Insert, Upsert
 
 MEASURED, PREFERRED = 2, 1
 _SERIES = ("case_id", "device_id", "conditions_id")
@@ -38,24 +41,39 @@ def best_results(preferred: sa.ColumnElement[bool], *where: sa.ColumnElement[boo
     return sa.select(*(ranked.c[name] for name in latest.c.keys())).where(ranked.c.place == 1)  # noqa: SIM118
 
 
-def offer(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> None:
-    """Let the results that `where` admits displace those that they outrank."""
-    # Ordered, so that concurrent writers lock rows in one order and cannot deadlock.
-    candidates = best_results(on_branch(connection), *where).order_by(*_SERIES)
-    insert = upsert(connection, latest).from_select(latest.c.keys(), candidates)
-    connection.execute(
-        insert.on_conflict_do_update(
+def _offering(branch: Branch, *where: sa.ColumnElement[bool]) -> Upsert:
+    candidates = best_results(branch.condition(), *where).order_by(*_SERIES)
+
+    def finish(insert: Insert) -> Insert:
+        insert = insert.from_select(latest.c.keys(), candidates)
+        return insert.on_conflict_do_update(
             index_elements=_SERIES,
             set_={name: insert.excluded[name] for name in (*_RANK, "position")},
             where=sa.tuple_(*(insert.excluded[name] for name in _RANK))
             > sa.tuple_(*(latest.c[name] for name in _RANK)),
         )
-    )
+
+    return Upsert(latest, finish)
+
+
+@lru_cache(maxsize=8)
+def _offering_run(branch: Branch) -> Upsert:
+    return _offering(branch, results.c.run_id == sa.bindparam("run"))
+
+
+def offer(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> None:
+    """Let the results that `where` admits displace those that they outrank. Raise their stamps first."""
+    connection.execute(_offering(find_branch(connection), *where).on(connection))
+
+
+def offer_run(connection: sa.Connection, run_id: int) -> None:
+    connection.execute(_offering_run(find_branch(connection)).on(connection), {"run": run_id})
 
 
 def set_default_branch(connection: sa.Connection, branch: str) -> None:
     if default_branches(connection) != (branch,):
         insert = upsert(connection, settings).values(name=DEFAULT_BRANCH_SETTING, value=branch)
         connection.execute(insert.on_conflict_do_update(index_elements=["name"], set_={"value": branch}))
+        raise_all_stamps(connection)
         connection.execute(latest.delete())
         offer(connection)

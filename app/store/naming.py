@@ -16,6 +16,7 @@ from ..tables.runs import devices, run_devices, runs
 from ..tables.runs import latest as latest_table
 from . import latest
 from .devices import intern_device, list_devices, resolve_alias
+from .stamps import raise_all_stamps
 
 
 def _reassign(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> None:
@@ -37,6 +38,7 @@ def _reassign(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> None
             )
             touched |= {device_id, entry.device_id}
     if touched:
+        raise_all_stamps(connection)
         on_touched = run_devices.c.device_id.in_(touched)
         connection.execute(latest_table.delete().where(latest_table.c.device_id.in_(touched)))
         latest.offer(connection, on_touched)

@@ -49,15 +49,15 @@ def _intern_layout(connection: sa.Connection, keys: Sequence[int]) -> int:
 
 
 def store(
-    connection: sa.Connection, rows: Sequence[Mapping[str, Any]], results: Sequence[Mapping[str, Any]]
+    connection: sa.Connection, rows: Sequence[tuple[Any, ...]], results: Sequence[Mapping[str, Any]]
 ) -> None:
     """`rows` are a run's rows of the `results` table, and `results` the same in document form."""
     entries: defaultdict[int, dict[int, float | None]] = defaultdict(dict)
-    for row, result in zip(rows, results, strict=True):
-        metric, unit, figure = "time", "s", row["time_trimmed"]
+    for (_, _, case_id, entry_id, conditions_id, *_, figure, _), result in zip(rows, results, strict=True):
+        metric, unit = "time", "s"
         if figure is None:
             metric, unit, _, figure, _ = measure_of(result)
-        entries[row["run_device_id"]][series_key(row["case_id"], row["conditions_id"], metric, unit)] = figure
+        entries[entry_id][series_key(case_id, conditions_id, metric, unit)] = figure
     for entry_id, figures in entries.items():
         keys = sorted(figures)
         packed = np.array([figures[key] for key in keys], FIGURE).tobytes()
