@@ -26,7 +26,7 @@ EXAMPLE_PAGES = {
     "/devices": "match",
     "/offload": "benchmark",
     "/scaling?suite=octree": "sweep",
-    "/winners?suite=gemm": "benchmark",
+    "/winners?suite=primitives": "benchmark",
     "/roofline": "suite",
 }
 CROWDED_PAGES = {
@@ -40,7 +40,7 @@ CROWDED_PAGES = {
     "/runs/huge": "status",
 }
 DRAWN = """async (start) => {
-  const ready = () => !document.querySelector("main[aria-busy]")
+  const ready = () => document.readyState !== "loading" && !document.querySelector("main[aria-busy]")
     && (!document.querySelector(".chart") || document.querySelector(".chart").dataset.drawn > start);
   do await new Promise(requestAnimationFrame); while (!ready());
   return performance.now() - start;
@@ -109,7 +109,7 @@ def measure(page, server, pages, repeats):
         loads, changes = [], []
         for _ in range(repeats + 2):
             page.goto(server.url + path)
-            loads.append(page.evaluate(DRAWN, 0))
+            loads.append(page.evaluate("window.drawn"))
         for _ in range(2 * repeats if control else 0):
             page.wait_for_timeout(500)
             changes.append(page.evaluate(CHANGE, control))
@@ -129,6 +129,7 @@ def main():
             viewport={"width": 1360, "height": 860},
         )
         page = browser.new_page()
+        page.add_init_script(f"window.drawn = ({DRAWN})(0)")
         with Server(Path(folder) / "home", "--examples") as server:
             server.sign_in(page)
             print("| With the examples | Load, ms | Change, ms |\n|---|---|---|")

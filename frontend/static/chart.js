@@ -11,7 +11,7 @@ function plotly() {
 }
 
 // Plotly reads labels as markup and templates.
-export const label = (text) => String(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll("%{", "&#37;{");
+const label = (text) => String(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll("%{", "&#37;{");
 
 function themed(element, { data, layout }) {
   const style = getComputedStyle(element);
@@ -75,13 +75,12 @@ function drawLegend(element, figure) {
         if (shiftKey || same) other.visible = shiftKey ? Boolean(same) : visible;
       }
       buttons.forEach((each, entry) => (each.ariaPressed = entry.visible !== false));
-      draw(element, figure);
+      draw(element);
     },
   }, legendKey(trace), create("span", { className: "legendtext" }, unlabel(trace.meta?.name ?? trace.name)));
   const buttons = new Map(entries.map((trace) => [trace, button(trace)]));
   const rows = [...groups].map(([group, traces]) =>
     create("div", {}, group && create("span", { className: "legendtext" }, unlabel(group)), ...traces.map((trace) => buttons.get(trace))));
-  element.parentElement.querySelector(".key")?.remove();
   if (rows.length) element.after(create("div", { className: "key" }, ...rows));
 }
 
@@ -91,13 +90,11 @@ function target({ points }) {
   return typeof path === "string" && /^\/\w/.test(path) && location.protocol !== "file:" ? path : null;
 }
 
-export async function draw(element, figure) {
+async function draw(element) {
   await plotly();
   if (!element.isConnected) return;
-  if (figures.get(element) !== figure) drawLegend(element, figure);
-  figures.set(element, figure);
   const first = !element.data;
-  const { data, layout } = themed(element, figure);
+  const { data, layout } = themed(element, figures.get(element));
   await Plotly.react(element, data, { ...layout, showlegend: false, width: element.clientWidth, height: element.clientHeight }, CONFIG);
   if (first) {
     element.on("plotly_hover", (event) => element.classList.toggle("pointing", Boolean(target(event))));
@@ -111,28 +108,30 @@ export async function draw(element, figure) {
   element.dataset.drawn = performance.now();
 }
 
-const embedded = (element) => JSON.parse(element.parentElement.querySelector("script").textContent);
-
 const resized = new ResizeObserver((entries) => {
   for (const { target: element } of entries) {
     const { clientWidth, clientHeight, layout } = element;
-    if (clientWidth && layout && (clientWidth !== layout.width || clientHeight !== layout.height)) draw(element, figures.get(element));
+    if (clientWidth && layout && (clientWidth !== layout.width || clientHeight !== layout.height)) draw(element);
   }
 });
 
-// Charts further down wait until they are near, and each gets a task of its own so that the first shows at once.
+// Charts after the first wait until they are near, and each lets the one before it reach the screen.
+let queue = Promise.resolve();
+const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 const near = new IntersectionObserver((entries) => {
-  for (const { target: element, isIntersecting } of entries) {
-    if (!isIntersecting) continue;
+  for (const { target: element } of entries.filter((entry) => entry.isIntersecting)) {
     near.unobserve(element);
-    setTimeout(() => element.isConnected && draw(element, embedded(element)));
+    queue = queue.then(plotly).then(painted).then(() => draw(element)).catch(console.error);
   }
 }, { rootMargin: "200px" });
 
 export function drawCharts(root = document) {
-  const [first, ...rest] = root.querySelectorAll("figure > .chart");
-  if (first) draw(first, embedded(first));
-  rest.forEach((element) => near.observe(element));
+  const elements = [...root.querySelectorAll("figure > .chart")];
+  for (const element of elements) {
+    figures.set(element, JSON.parse(element.parentElement.querySelector("script").textContent));
+    drawLegend(element, figures.get(element));
+  }
+  elements.forEach((element, index) => (index ? near.observe(element) : draw(element)));
 }
 
 export function releaseCharts(root) {
@@ -144,14 +143,14 @@ export function releaseCharts(root) {
 }
 
 export function redrawCharts() {
-  document.querySelectorAll(".chart[data-drawn]").forEach((element) => draw(element, figures.get(element)));
+  document.querySelectorAll(".chart[data-drawn]").forEach(draw);
 }
 
 async function saveImage(card, format) {
   await plotly();
   const element = card.querySelector(".chart");
   const title = [...card.querySelectorAll("header :is(h2, small)")].map((part) => part.textContent.trim()).join(" · ");
-  const { data, layout } = themed(element, figures.get(element) ?? embedded(element));
+  const { data, layout } = themed(element, figures.get(element));
   layout.title = { text: label(title), x: 0.015, font: { size: 14 } };
   layout.margin = { ...layout.margin, t: 48 };
   const filename = title.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 80);
@@ -163,5 +162,5 @@ document.addEventListener("click", ({ target: clicked }) => {
   if (button) saveImage(button.closest("figure"), button.dataset.image);
 });
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redrawCharts);
-addEventListener("beforeprint", () => document.querySelectorAll("figure > .chart:not([data-drawn])").forEach((element) => draw(element, embedded(element))));
+addEventListener("beforeprint", () => document.querySelectorAll("figure > .chart:not([data-drawn])").forEach(draw));
 drawCharts();
