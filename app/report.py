@@ -12,6 +12,7 @@ from warpboard.errors import InputError
 
 from . import clock
 from .database import Database
+from .errors import Refusal
 from .pages.assets import PLOTLY_FILE
 from .rendering import FRONTEND, templates
 from .store.ingest import store_run
@@ -24,30 +25,30 @@ from .views.questions import QUESTIONS, answer
 from .views.view import View
 
 MOST_BENCHMARKS, MOST_ROWS, MOST_RUNS = 100, 500, 50
+_ACROSS_SUITES = ("devices", "roofline")
 
 
 def _sections(
     library: Library, selection: Selection, names: Sequence[tuple[str, str]]
 ) -> Iterator[tuple[str, str, View]]:
     """The views that have a chart of what was asked for, each with its name and subject."""
-    asked = [("devices", selection), ("roofline", selection)]
+    asked = [] if selection.suites or selection.benchmarks else [(name, selection) for name in _ACROSS_SUITES]
     for suite, own in grouped(names, lambda name: name[0]).items():
-        asked.append(("scaling", replace(selection, suites=[suite], benchmarks=())))
+        if not selection.benchmarks:
+            wide = ("scaling", *_ACROSS_SUITES) if selection.suites else ("scaling",)
+            asked += [(name, replace(selection, suites=[suite])) for name in wide]
         for _, benchmark in own:
             narrowed = replace(selection, suites=[suite], benchmarks=[benchmark])
             asked += [(name, narrowed) for name in ("explore", "winners", "offload")]
+            asked += [("devices", narrowed)] * bool(selection.benchmarks)
     for name, narrowed in asked:
         view = answer(library, name, narrowed)
-        on_subject = (
-            view.subject == " / ".join((*narrowed.suites, *narrowed.benchmarks)) or narrowed is selection
-        )
-        if (
-            view.charts
-            and view.tables[0].rows
-            and on_subject
-            and (name != "winners" or len(view.colours) > 1)
-        ):
-            view.tables = [replace(table, page_length=MOST_ROWS) for table in view.tables]
+        # A view that does not suit its subject turns to another.
+        on_subject = view.subject == " / ".join((*narrowed.suites, *narrowed.benchmarks))
+        unopposed = name == "winners" and len(view.colours) < 2
+        if view.charts and view.tables[0].rows and on_subject and not unopposed:
+            own_tables = (table for table in view.tables if table.name != "break_even")
+            view.tables = [replace(table, page_length=MOST_ROWS) for table in own_tables]
             yield name, view.subject or "All suites", view
 
 
@@ -92,5 +93,7 @@ def report_on(runs: Sequence[Run], selection: Selection) -> str:
                 store_run(database, run)
             with database.read() as connection:
                 return write_report(Library(connection), selection)
+        except Refusal as refusal:
+            raise InputError(str(refusal)) from None
         finally:
             database.close()

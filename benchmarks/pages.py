@@ -3,7 +3,8 @@
     python -m benchmarks.pages [--repeats 7]
 
 A load is timed from the start of navigation with a warm cache, and a change from the control's event. Each
-ends with the frame after the page's first chart is drawn. The crowd is synthetic.
+ends with the frame after the page's first chart is drawn. A new run makes the server read
+its results again. The crowd is synthetic.
 """
 
 import argparse
@@ -38,7 +39,10 @@ CROWDED_PAGES = {
     "/winners?suite=team-0": "benchmark",
     "/roofline?suite=team-0": "device",
     "/runs/huge": "status",
+    "/devices": "match",
+    "/explore?suite=tuning": "yscale",
 }
+COLUMNS = "Load, ms | Change, ms | Load after a new run, ms |\n|---|---|---|---|"
 DRAWN = """async (start) => {
   const ready = () => document.readyState !== "loading" && !document.querySelector("main[aria-busy]")
     && (!document.querySelector(".chart") || document.querySelector(".chart").dataset.drawn > start);
@@ -106,15 +110,19 @@ def crowd():
 
 def measure(page, server, pages, repeats):
     for path, control in pages.items():
-        loads, changes = [], []
+        loads, changes, fresh = [], [], []
         for _ in range(repeats + 2):
             page.goto(server.url + path)
             loads.append(page.evaluate("window.drawn"))
         for _ in range(2 * repeats if control else 0):
             page.wait_for_timeout(500)
             changes.append(page.evaluate(CHANGE, control))
+        for _ in range(3):
+            server.api.post("/runs", json=make_run() | {"results": []})
+            page.goto(server.url + path)
+            fresh.append(page.evaluate("window.drawn"))
         change = f"{median(changes):.0f}" if changes else ""
-        print(f"| `{path}` | {median(loads[2:]):.0f} | {change} |", flush=True)
+        print(f"| `{path}` | {median(loads[2:]):.0f} | {change} | {median(fresh):.0f} |", flush=True)
 
 
 def main():
@@ -132,12 +140,12 @@ def main():
         page.add_init_script(f"window.drawn = ({DRAWN})(0)")
         with Server(Path(folder) / "home", "--examples") as server:
             server.sign_in(page)
-            print("| With the examples | Load, ms | Change, ms |\n|---|---|---|")
+            print(f"| With the examples | {COLUMNS}")
             measure(page, server, EXAMPLE_PAGES, repeats)
             stored = sum(
                 server.api.post("/runs", json=run).raise_for_status().json()["results"] for run in crowd()
             )
-            print(f"\n| With {stored:,} more results | Load, ms | Change, ms |\n|---|---|---|")
+            print(f"\n| With {stored:,} more results | {COLUMNS}")
             measure(page, server, CROWDED_PAGES, repeats)
     print(f"\n{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
 

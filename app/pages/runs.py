@@ -2,6 +2,8 @@
 
 from fastapi import APIRouter, Request, Response
 
+from warpboard.limits import MAX_PAGE_SIZE
+
 from ..rendering import render
 from ..store import runs
 from ..views.library import Library
@@ -19,7 +21,15 @@ PAGE_LENGTH = 50
 def runs_page(request: Request, database: Db, cursor: str | None = None, q: str = "") -> Response:
     with database.read() as connection:
         page = runs.list_runs(connection, PAGE_LENGTH, cursor, q)
-    return render(request, "runs.html", runs=page["items"], following=page["next"], cursor=cursor, search=q)
+    return render(
+        request,
+        "runs.html",
+        runs=page["items"],
+        following=page["next"],
+        cursor=cursor,
+        search=q,
+        most=MAX_PAGE_SIZE,
+    )
 
 
 @router.get("/runs/{run_id}")

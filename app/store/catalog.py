@@ -11,6 +11,7 @@ from .. import clock
 from ..tables.runs import STATUSES, cases, devices, latest, results, run_devices, runs
 from . import blocks
 from .branches import default_branches
+from .selection import Selection
 
 RUNS_SEARCHED, RUNS_OFFERED = 200, 30
 
@@ -68,6 +69,23 @@ def count_by_device(connection: sa.Connection) -> dict[int, tuple[int, str]]:
         latest.c.device_id
     )
     return {device_id: (count, clock.to_iso(at)) for device_id, count, at in connection.execute(query)}
+
+
+def benchmarks_in(connection: sa.Connection, run_ids: Sequence[int]) -> list[tuple[str, str]]:
+    """The runs' suites and benchmarks, in their own order."""
+    names = (cases.c.suite, cases.c.benchmark)
+    query = sa.select(*names).join_from(results, cases, cases.c.id == results.c.case_id)
+    query = query.where(results.c.run_id.in_(run_ids)).group_by(*names)
+    return list(connection.execute(query.order_by(sa.func.min(results.c.position))).tuples())
+
+
+def chosen_runs(connection: sa.Connection, selection: Selection) -> Sequence[int]:
+    """The row ids of the selection's runs, or the newest of its branch. Empty for the default branch."""
+    if not selection.runs and selection.branch in (None, *default_branches(connection)):
+        return []
+    chosen = runs.c.public_id.in_(selection.runs) if selection.runs else runs.c.branch == selection.branch
+    query = sa.select(runs.c.id).where(chosen).order_by(runs.c.at.desc())
+    return connection.scalars(query.limit(RUNS_SEARCHED)).all()
 
 
 def other_branches(connection: sa.Connection) -> list[str]:

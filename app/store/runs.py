@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from .. import clock
 from ..database import in_lists, upsert
 from ..errors import Gone, NotFound
-from ..tables.runs import cases, deleted_runs, results, run_devices, runs
+from ..tables.runs import deleted_runs, results, run_devices, runs
 from ..tables.runs import latest as latest_table
 from . import blocks, latest, originals
 from .annotations import read_annotations
@@ -92,11 +92,3 @@ def delete_examples(connection: sa.Connection) -> int:
     for public_id in examples:
         delete_run(connection, public_id)
     return len(examples)
-
-
-def benchmarks_of(connection: sa.Connection, run_id: int) -> list[tuple[str, str]]:
-    """A run's suites and benchmarks, in its own order."""
-    names = (cases.c.suite, cases.c.benchmark)
-    query = sa.select(*names).join_from(results, cases, cases.c.id == results.c.case_id)
-    query = query.where(results.c.run_id == run_id).group_by(*names).order_by(sa.func.min(results.c.position))
-    return list(connection.execute(query).tuples())

@@ -141,10 +141,12 @@ def _together(points: Sequence[Point], names: Sequence[str]) -> list[Axis]:
 
 def _shapes(points: Sequence[Point], sizes: Sequence[Axis], values: Mapping[str, list[Value]]) -> list[Axis]:
     """Sizes that were picked as shapes, and not swept as a grid, make poor axes one by one."""
+    if len(sizes) < 2:
+        return []
     names = tuple(name for name in values if any(name in axis.names for axis in sizes))
     shape = Axis(names, "shape")
     places = {shape.place(point) for point in points if shape.holds(point)}
-    if len(sizes) < 2 or 2 * len(places) > math.prod(len(values[axis.names[0]]) for axis in sizes):
+    if 2 * len(places) > math.prod(len(values[axis.names[0]]) for axis in sizes):
         return []
     diagonal = sum(len(set(place)) == 1 for place in places)
     return [Axis(names, "equal")] * (diagonal > 1) + [shape] * (diagonal > 1 or len(places) <= 12)

@@ -15,11 +15,12 @@ from ..tabular import Column, Row, Table
 from .axes import Axis, constant_params, find_axes, grouped, settings_of, show_params, without
 from .charts import Chart, hover, label, row_axis, rule, translucent
 from .colours import nth_colour
-from .explore import status_stats
-from .lines import MOST_LINES, Line, Plot
+from .lines import Line
 from .measures import Measure, find_measures
 from .namesakes import namesakes
+from .plot import MOST_LINES, Plot
 from .ranking import by_conditions, conditions_of, contests, mean_ratio
+from .results_table import status_stats
 from .scope import Scope
 from .view import Note, Stat, View, counted, listed
 
@@ -218,10 +219,10 @@ def _stats(shared: Sequence[Entries], names: Mapping[int, str], reference: int) 
 
 
 def devices(scope: Scope) -> View:
-    choices, view, library = scope.choices, scope.view, scope.library
-    if not library.benchmarks:
+    choices, view = scope.choices, scope.view
+    if not scope.benchmarks:
         return scope.nothing()
-    scope.pick_benchmark(library.benchmarks, optional=True)
+    scope.pick_benchmark(scope.benchmarks, optional=True)
     points = scope.filter_devices(scope.load(), "All GPUs")
     gpus = [point for point in points if point["device_kind"] != "cpu"]
     if not scope.selection.devices and gpus:

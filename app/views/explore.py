@@ -2,99 +2,25 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from warpboard.params import params_key
 from warpboard.units import format_ratio
 
 from ..store.points import Point
-from .axes import Axis, constant_params, find_axes, grouped, settings_of, show_params, without
+from .axes import constant_params, find_axes, grouped, settings_of, show_params, without
 from .charts import Chart
-from .lines import MOST_LINES, SYMBOLS, Plot, describe, split_lines
-from .measures import BASELINE, CEILING, ERROR, RATES, Measure, find_measures
+from .facets import Facets, plot_of
+from .lines import describe, split_lines
+from .measures import BASELINE, CEILING, ERROR, Measure, find_measures
+from .plot import MOST_LINES, SYMBOLS
 from .ranking import by_conditions, contests, mean_ratio
-from .results_table import results_table
+from .results_table import results_table, status_stats
 from .scope import Scope
-from .view import Note, Stat, View, counted, joined, listed
+from .view import Note, Stat, View, counted
 
-CROWDED_LINES = 16
 _SCALES = {"": "Auto", "log": "Log", "linear": "Linear"}
 _TRADE_OFF = "error-speed"
-
-
-@dataclass
-class Facets:
-    """Splits points into charts. `by` is `params`, `device`, `variant`, `none` or `param.NAME`."""
-
-    scope: Scope
-    plot: Plot
-    settings: Collection[str]
-    by: str = "params"
-
-    def charts(self, points: Sequence[Point]) -> Iterator[Chart]:
-        """Points that are not on the axis, such as odd shapes beside squares, get an axis of their own."""
-        plot = self.plot
-        while points:
-            yield from self._on_axis(plot, [point for point in points if plot.axis.holds(point)])
-            points = [point for point in points if not plot.axis.holds(point)]
-            shape = Axis(plot.axis.names, "shape")
-            fitting = [shape] if any(map(shape.holds, points)) else find_axes(points, self.settings)
-            plot = replace(plot, axis=next(iter(fitting), Axis()))
-
-    def _on_axis(self, plot: Plot, points: Sequence[Point]) -> Iterator[Chart]:
-        hidden = {*plot.axis.names, *self.settings}
-        constant = constant_params(points)
-
-        def facet(point: Point) -> str:
-            if self.by in ("device", "variant"):
-                return str(point["device_name" if self.by == "device" else "variant"])
-            own = without(point, {*hidden, *constant})
-            return show_params({k: v for k, v in own.items() if self.by in ("params", f"param.{k}")})
-
-        ordered = sorted(points, key=lambda point: params_key(without(point, hidden)))
-        facets = sorted(grouped(ordered, facet).items(), key=lambda item: -len(item[1]))
-        for name, group in (part for whole in facets for part in self._uncrowded(*whole)):
-            if all(plot.measure.read(point) is None and point["status"] == "ok" for point in group):
-                continue
-            swept = [s for s in sorted(self.settings) if s not in plot.axis.names and _sweeps(group, s)]
-            along = len(set(map(plot.axis.place, group))) > 1
-            title = plot.measure.title + (f" by {plot.axis.title}" if along else "")
-            devices = {point["device_name"] for point in group}
-            details = (
-                len(devices) == 1 and self.by != "device" and devices.pop(),
-                show_params(
-                    constant if along else constant | {k: group[0]["params"][k] for k in plot.axis.names}
-                ),
-                swept and f"at the best {listed(swept)}",
-            )
-            lines = split_lines(group, hidden, self.scope.library.colours)
-            yield plot.chart(f"{title}, {name}" if name else title, lines, joined(*details))
-
-    def _uncrowded(self, name: str, points: list[Point]) -> list[tuple[str, list[Point]]]:
-        """By default, devices get charts of their own once one chart would be a tangle."""
-        if self.by != "params" or len({(p["variant"], p["device_id"]) for p in points}) <= CROWDED_LINES:
-            return [(name, points)]
-        by_device = grouped(points, lambda point: str(point["device_id"]))
-        return [(name, by_device[device_id]) for device_id in self.scope.device_options(points)]
-
-
-def _sweeps(points: Sequence[Point], name: str) -> bool:
-    return len({point["params"][name] for point in points if name in point["params"]}) > 1
-
-
-def plot_of(scope: Scope, axis: Axis, measure: Measure) -> Plot:
-    def marks(points: Sequence[Point]) -> list[tuple[float, str]]:
-        if measure.unit == "%":
-            return [(1, "")]
-        named = {(point["device_id"], point["ceiling"]): point for point in points if point["ceiling_share"]}
-        several = len({point["device_id"] for point in points if point["device_kind"] != "cpu"}) > 1
-        return [
-            (ceiling.rate, f"{ceiling.name} ceiling" + f", {point['device_name']}" * several)
-            for key, point in named.items()
-            if measure is RATES[(ceiling := scope.library.ceilings[key]).kind]
-        ]
-
-    return Plot(axis, measure, marks=marks)
 
 
 def _error_against_speed(
@@ -155,14 +81,6 @@ def _stats(scope: Scope, points: Sequence[Point], settings: Collection[str], mai
             yield Stat(title, measure.show(value), where)
 
 
-def status_stats(points: Sequence[Point]) -> Iterator[Stat]:
-    if troubled := [point for point in points if point["status"] != "ok"]:
-        counts = Counter(point["status"] for point in troubled)
-        summary = ", ".join(f"{count:,} {status}" for status, count in counts.items())
-        variants = listed((point["variant"] for point in troubled), 3)
-        yield Stat("Without a time", summary, variants, "bad" if counts.keys() - {"skipped"} else "")
-
-
 def _choose_baseline(scope: Scope, points: Sequence[Point]) -> Measure:
     """Any variant can be the baseline, which is how imported results get one."""
     declared = Counter(point["baseline"] for point in points if point["speedup"])
@@ -178,9 +96,9 @@ def _choose_baseline(scope: Scope, points: Sequence[Point]) -> Measure:
 
 def explore(scope: Scope) -> View:
     choices, view = scope.choices, scope.view
-    if not scope.library.benchmarks:
+    if not scope.benchmarks:
         return scope.nothing()
-    scope.pick_benchmark(scope.library.benchmarks)
+    scope.pick_benchmark(scope.benchmarks)
     everything = scope.load()
     settings, measures = settings_of(everything), find_measures(everything)
     main = next(iter(measures.values()))

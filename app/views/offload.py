@@ -1,137 +1,31 @@
 """Is the GPU worth the copy?"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from warpboard.params import params_key
-from warpboard.units import format_quantity, format_ratio, format_share, metric_value
+from warpboard.units import format_quantity, format_ratio, format_share
 
-from ..store.points import Point
 from ..tabular import Column, Row, Table
-from .axes import Axis, constant_params, find_axes, grouped, settings_of, show_params, without
+from .axes import grouped, show_params
 from .charts import Chart, hover, label, row_axis, translucent
 from .colours import NEUTRAL, PALETTE
-from .explore import status_stats
-from .lines import Line, Plot, source_of
+from .lines import Line, source_of
 from .measures import Measure
-from .ranking import conditions_of
+from .plot import Plot
+from .results_table import status_stats
 from .scope import MOST_POINTS, Scope
+from .transfers import Offload, find_offloads, pair_with_cpu, phases_of, total_of
 from .view import Note, Stat, View
 
-MOST_RUNS, MOST_BARS = 20, 24
+MOST_BARS = 24
 _PHASES = {"h2d": ("HtoD", PALETTE[5]), "execution": ("Execution", PALETTE[3]), "d2h": ("DtoH", PALETTE[6])}
-
-
-def total_of(result: Point) -> float | None:
-    """The measured total, else the sum of the phases."""
-    phases = [metric_value(result, name) for name in ("h2d", "time", "d2h")]
-    copied = phases[1] is not None and phases.count(None) < 2
-    return metric_value(result, "total") or (sum(filter(None, phases)) if copied else None)
-
-
-def _execution(point: Point) -> float | None:
-    """None for a variant that overlaps its copies with its work."""
-    return None if (point.get("protocol") or {}).get("end_to_end") else point["time"]
-
-
-@dataclass
-class Offload:
-    """One GPU variant over sizes. A point's `cpu` is the fastest CPU result of its run and case."""
-
-    axis: Axis
-    points: list[Point]
-    name: str
-    details: str
-
-    def speedup(self, point: Point, transfers: bool) -> float | None:
-        seconds = total_of(point) if transfers else _execution(point)
-        return point["cpu"]["time"] / seconds if point["cpu"] and seconds else None
-
-    def break_even(self, transfers: bool) -> tuple[Point | None, bool]:
-        """The first size at which the GPU wins, and whether it loses again at a larger one."""
-        wins = [(p, ratio > 1) for p in self.points if (ratio := self.speedup(p, transfers)) is not None]
-        first = next((index for index, (_, won) in enumerate(wins) if won), None)
-        return (None, False) if first is None else (wins[first][0], not all(won for _, won in wins[first:]))
-
-    def first_win(self, transfers: bool) -> float | str | None:
-        point, _ = self.break_even(transfers)
-        if point is None:
-            return "never" if any(self.speedup(point, transfers) for point in self.points) else None
-        return self.axis.tick(point) or "wins" if (number := self.axis.number(point)) is None else number
-
-    @property
-    def cpu_name(self) -> str:
-        rivals = (point["cpu"] for point in self.points if point["cpu"])
-        return ", ".join(dict.fromkeys(f"{cpu['variant']} on {cpu['device_name']}" for cpu in rivals))
-
-
-def _pair_with_cpu(scope: Scope, gpu: Sequence[Point], loaded: Sequence[Point]) -> None:
-    """A later run may have displaced a run's CPU results from the latest ones, so those are read again."""
-
-    def pair(points: Sequence[Point], among: Sequence[Point]) -> None:
-        cpu = [point for point in among if point["device_kind"] == "cpu" and point["time"]]
-        families = grouped([*points, *cpu], lambda point: (point["run_id"], point["benchmark"]))
-        for family in families.values():
-            settings = settings_of(family)
-            for case in grouped(family, lambda p: params_key(without(p, settings))).values():  # noqa: B023
-                rivals = [point for point in case if point["device_kind"] == "cpu"]
-                for point in case:
-                    point["cpu"] = min(rivals, key=lambda rival: rival["time"], default=None)
-
-    pair(gpu, loaded)
-    cpus = [str(device["id"]) for device in scope.library.devices if device["kind"] == "cpu"]
-    lacking = grouped((point for point in gpu if not point["cpu"]), lambda point: point["run_id"])
-    for run_id, points in list(lacking.items())[: MOST_RUNS * bool(cpus)]:
-        selection = replace(scope.selection, variants=(), params={}, devices=cpus, runs=[run_id])
-        pair(points, scope.library.points(selection, MOST_POINTS)[0])
-
-
-def _offloads(points: Sequence[Point]) -> list[Offload]:
-    """Of one benchmark, the longest sweeps first."""
-    settings, constant = settings_of(points), constant_params(points)
-    axis = next((axis for axis in find_axes(points, settings) if axis.names[0] not in settings), Axis())
-    found = []
-    for group in grouped(
-        points,
-        lambda p: (
-            p["device_id"],
-            p["variant"],
-            conditions_of(p),
-            axis.holds(p),
-            params_key(without(p, axis.names * axis.holds(p))),
-        ),
-    ).values():
-        first = group[0]
-        own = axis if axis.holds(first) else Axis()
-        name = f"{first['variant']} on {first['device_name']}"
-        details = show_params(without(first, {*own.names, *constant}))
-        found.append(Offload(own, sorted(group, key=own.place), name, details))
-    for twins in grouped(found, lambda offload: (offload.name, offload.details)).values():
-        for offload in twins * (len(twins) > 1):
-            offload.details = f"{offload.details} {conditions_of(offload.points[0])}".strip()
-    return sorted(
-        found,
-        key=lambda o: (
-            o.points[0]["example"],
-            -sum(bool(p["cpu"]) for p in o.points),
-            not _execution(o.points[0]),
-        ),
-    )
-
-
-def _phases(point: Point) -> dict[str, float | None]:
-    return {
-        "h2d": metric_value(point, "h2d"),
-        "execution": _execution(point),
-        "d2h": metric_value(point, "d2h"),
-    }
 
 
 def _stacks(offload: Offload, colour: str) -> Chart:
     """Sizes span many decades, so each pair of bars has its own scale."""
     points = offload.points[:: len(offload.points) // MOST_BARS + 1]
     totals = [total_of(point) or 0 for point in points]
-    sums = [sum(filter(None, _phases(point).values())) for point in points]
+    sums = [sum(filter(None, phases_of(point).values())) for point in points]
     cpu = [point["cpu"]["time"] if point["cpu"] else 0 for point in points]
     scales = [max(ends) for ends in zip(totals, sums, cpu, strict=True)]
 
@@ -154,7 +48,7 @@ def _stacks(offload: Offload, colour: str) -> Chart:
             "hoverinfo": "text",
         }
 
-    traces = [bars(name, fill, [_phases(p)[key] for p in points]) for key, (name, fill) in _PHASES.items()]
+    traces = [bars(name, fill, [phases_of(p)[key] for p in points]) for key, (name, fill) in _PHASES.items()]
     rest = [total - part if total > 1.02 * part else None for total, part in zip(totals, sums, strict=True)]
     traces.append(
         bars(
@@ -236,7 +130,7 @@ def _stats(offload: Offload) -> Iterator[Stat]:
             format_ratio(ratio),
             f"{format_ratio(alone)} without transfers" if alone else "",
         )
-    phases = _phases(last)
+    phases = phases_of(last)
     if phases["execution"] and (whole := sum(filter(None, phases.values()))) > phases["execution"]:
         yield Stat(
             f"Copying {where}", format_share(1 - phases["execution"] / whole), "of the GPU's three phases"
@@ -246,7 +140,7 @@ def _stats(offload: Offload) -> Iterator[Stat]:
 def _sizes(offload: Offload) -> Table:
     rows: list[Row] = []
     for point in offload.points:
-        cpu, phases = point["cpu"] or {}, _phases(point)
+        cpu, phases = point["cpu"] or {}, phases_of(point)
         staying = phases["execution"] and phases["execution"] + (phases["d2h"] or 0)
         rows.append(
             {"size": offload.axis.number(point) or offload.axis.tick(point), "path": point["path"]}
@@ -327,8 +221,11 @@ def offload(scope: Scope) -> View:
     everything = scope.load()
     gpu = [point for point in scope.admitted(everything) if point["device_kind"] != "cpu"]
     copied = [point for point in gpu if total_of(point)]
-    _pair_with_cpu(scope, copied, everything)
-    offloads = {name: _offloads(points) for name, points in grouped(copied, lambda p: p["benchmark"]).items()}
+    copied.sort(key=lambda point: point["benchmark"] != benchmark)
+    pair_with_cpu(scope, copied, everything)
+    offloads = {
+        name: find_offloads(points) for name, points in grouped(copied, lambda p: p["benchmark"]).items()
+    }
     if not (own := {_key(item): item for item in offloads.get(benchmark, [])}):
         return scope.nothing()
     chosen = own[scope.choices.one("gpu", "GPU variant", {key: key for key in own})]

@@ -8,7 +8,7 @@ from ..store.selection import Selection
 from ..tabular import Column, Table
 from .axes import Axis, find_axes, grouped, settings_of
 from .charts import Chart
-from .explore import Facets, plot_of
+from .facets import Facets, plot_of
 from .library import Library
 from .measures import find_measures
 from .scope import Scope, headline, prominence

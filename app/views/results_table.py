@@ -1,6 +1,7 @@
-"""Points as a table."""
+"""Points as a table, and a count of those that are not `ok`."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from warpboard.units import RATE_UNITS
 
@@ -10,6 +11,7 @@ from .axes import constant_params, is_number, param_values, show_params
 from .lines import source_of
 from .measures import RATE_TITLES, check_error
 from .ranking import conditions_of
+from .view import Stat, listed
 
 MOST_EXTRA_COLUMNS = 100
 _COPIED = ("suite", "benchmark", "variant", "device", "status", "time", "time_low", "time_high", "path")
@@ -88,3 +90,11 @@ def results_table(points: Sequence[Point]) -> Table:
         Column("at", "Measured", "moment", shown=False),
     ]
     return Table("results", "Results", columns, rows)
+
+
+def status_stats(points: Sequence[Point]) -> Iterator[Stat]:
+    if troubled := [point for point in points if point["status"] != "ok"]:
+        counts = Counter(point["status"] for point in troubled)
+        summary = ", ".join(f"{count:,} {status}" for status, count in counts.items())
+        variants = listed((point["variant"] for point in troubled), 3)
+        yield Stat("Without a time", summary, variants, "bad" if counts.keys() - {"skipped"} else "")

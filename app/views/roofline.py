@@ -13,9 +13,10 @@ from .axes import grouped, show_params
 from .ceilings import SUITE, Ceiling
 from .charts import Chart, Trace, label, row_axis, rule
 from .colours import NEUTRAL
-from .explore import status_stats
-from .lines import BAR_LAYOUT, MOST_LINES, SYMBOLS, bar_height, describe, labelled_bars, source_of
+from .lines import describe, source_of
 from .measures import CEILING, RATES, Measure
+from .plot import BAR_LAYOUT, MOST_LINES, SYMBOLS, bar_height, labelled_bars
+from .results_table import status_stats
 from .scope import Scope
 from .view import Note, Stat, View
 
@@ -168,7 +169,7 @@ def roofline(scope: Scope) -> View:
     measured = {device_id for device_id, _ in library.ceilings}
     if not measured:
         return scope.nothing("A roofline needs a device's measured ceilings. Run this on it:", _MEASURE_THEM)
-    others = [item for item in library.benchmarks if item["suite"] != SUITE]
+    others = [item for item in scope.benchmarks if item["suite"] != SUITE]
     scope.selection = replace(
         scope.selection, suites=[s for s in scope.selection.suites if s != SUITE], benchmarks=()
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 from warpboard.params import format_params
 
-from ..store import originals, runs
+from ..store import catalog, originals, runs
 from ..store.points import run_points
 from ..tables.runs import STATUSES, cases, results
 from ..tabular import Column, Table
@@ -37,7 +37,7 @@ def run_view(library: Library, run_id: str, choices: Choices, whole: bool = Fals
     connection = library.connection
     row = runs.find_run(connection, run_id)
     (run,) = runs.describe_runs(connection, [row])
-    benchmarks = runs.benchmarks_of(connection, row.id)
+    benchmarks = catalog.benchmarks_in(connection, [row.id])
     where = []
     if name := choices.one("benchmark", "Benchmark", {"": "All"} | {name: name for _, name in benchmarks}):
         where.append(cases.c.benchmark == name)

@@ -13,10 +13,11 @@ from ..tabular import Column, Table
 from .axes import RESOURCE, Axis, grouped, is_number, show_params, without
 from .charts import Chart, label, translucent
 from .colours import NEUTRAL, PALETTE, nth_colour
-from .explore import status_stats
-from .lines import MOST_LINES, Line, Plot, describe, source_of
+from .lines import Line, describe, source_of
 from .measures import TIME, Measure
+from .plot import MOST_LINES, Plot
 from .ranking import conditions_of
+from .results_table import status_stats
 from .scope import Scope
 from .view import Stat, View, counted, joined, listed
 
@@ -77,6 +78,7 @@ class Setup:
     name: str
     resource: str
     stages: list[Stage]
+    results: list[Point]
 
     @property
     def total(self) -> float:
@@ -118,7 +120,7 @@ def _setups(points: Sequence[Point]) -> dict[str, Setup]:
         name = joined(f"{first['variant']} on {first['device_name']}", f"by {resource}", fixed)
         name += f" {conditions_of(first)}" * (name in found)
         if any(len(stage.points) > 1 for stage in stages):
-            found[name] = Setup(name, resource, stages)
+            found[name] = Setup(name, resource, stages, in_order)
     return found
 
 
@@ -285,7 +287,6 @@ def scaling(scope: Scope) -> View:
     if 1 < len(setup.stages) <= MOST_LINES:
         view.charts.append(_stack(setup))
     view.charts += _curves(setup)
-    results = [point for stage in setup.stages for point in stage.results]
-    view.stats += [*_stats(setup), *status_stats(results)]
+    view.stats += [*_stats(setup), *status_stats(setup.results)]
     view.tables += [_stages_table(setup), *[_setups_table(scope, list(setups.values()))] * (len(setups) > 1)]
-    return scope.finish(results)
+    return scope.finish(setup.results)

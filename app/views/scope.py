@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from warpboard.params import format_value
@@ -12,7 +13,7 @@ from ..store.points import Point
 from ..store.selection import Selection
 from .axes import Axis, find_axes, param_values, show_value
 from .library import Library
-from .view import Choices, Note, View, address, counted
+from .view import Choices, Note, View, address, counted, listed
 
 #: The most results that a view reads of one benchmark, and of several.
 MOST_POINTS, MOST_MIXED_POINTS = 5000, 25_000
@@ -34,6 +35,15 @@ class Scope:
         self.library, self.selection, self.choices = library, selection, choices
         self.view = View(controls=choices.controls)
 
+    @cached_property
+    def benchmarks(self) -> list[dict[str, Any]]:
+        """Those on offer: of the chosen runs or branch, else all."""
+        connection = self.library.connection
+        if not (run_ids := catalog.chosen_runs(connection, self.selection)):
+            return self.library.benchmarks
+        names = set(catalog.benchmarks_in(connection, run_ids))
+        return [item for item in self.library.benchmarks if (item["suite"], item["benchmark"]) in names]
+
     def link(self, path: str, **query: Any) -> str:
         """The address of a view on the same branch or runs."""
         return address(path, query | {"branch": self.selection.branch, "run": list(self.selection.runs)})
@@ -41,7 +51,7 @@ class Scope:
     def suitable(self, test: Callable[[dict[str, Any]], bool], lack: str) -> list[dict[str, Any]]:
         """The benchmarks with results that pass `test`. Asking for another gives one of these, and a note."""
         passing = {(result["suite"], result["benchmark"]) for result in self.library.samples if test(result)}
-        found = [item for item in self.library.benchmarks if (item["suite"], item["benchmark"]) in passing]
+        found = [item for item in self.benchmarks if (item["suite"], item["benchmark"]) in passing]
         if found and not any(map(self._asked_for, found)):
             asked = " / ".join((*self.selection.suites, *self.selection.benchmarks))
             self.view.notes.append(Note(f"{asked} has no {lack}, so this shows what does."))
@@ -86,10 +96,20 @@ class Scope:
         self.view.subject = " / ".join(filter(None, (suite, benchmark)))
         return benchmark
 
+    def _without_giants(self) -> Selection:
+        """In a view of many benchmarks, one huge sweep must not crowd out the rest."""
+        asked = list(filter(self._asked_for, self.library.benchmarks))
+        giants = [item["benchmark"] for item in asked if item["cases"] > MOST_POINTS]
+        rest = sorted({item["benchmark"] for item in asked}.difference(giants))
+        if not (giants and rest):
+            return self.selection
+        self.view.notes.append(Note(f"Left out, with over {MOST_POINTS:,} cases each: {listed(giants)}."))
+        return replace(self.selection, benchmarks=rest)
+
     def load(self, limit: int = 0, one_device: bool = False) -> list[Point]:
         """The points before filtering, so that filters can offer the rest and baselines stay in reach."""
-        selection = self.selection
-        limit = limit or (MOST_POINTS if len(selection.benchmarks) == 1 else MOST_MIXED_POINTS)
+        selection = self._without_giants()
+        limit = limit or (MOST_POINTS if len(self.selection.benchmarks) == 1 else MOST_MIXED_POINTS)
         whole = replace(selection, variants=(), devices=selection.devices if one_device else (), params={})
         points, more = self.library.points(whole, limit)
         if more and (selection.variants or selection.devices or selection.params):

@@ -2,19 +2,21 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 
-from warpboard.params import Params, format_params, params_key
+from warpboard.params import params_key
 from warpboard.units import format_quantity, format_ratio, format_share
 
 from ..store.points import Point
-from ..tabular import Column, Row, Table
+from ..tabular import Column, Table
 from .axes import Axis, constant_params, find_axes, grouped, settings_of, show_params, without
 from .charts import Chart, category_axis, hover, label, row_axis, translucent
-from .explore import Facets, status_stats
-from .lines import Plot
+from .dispatch import dispatch_table
+from .facets import Facets
 from .measures import Measure
+from .plot import Plot
 from .ranking import LEAST_NOISE, Contest, by_conditions, contests, mean_ratio
+from .results_table import status_stats
 from .scope import Scope
 from .view import Stat, View, counted
 
@@ -111,70 +113,6 @@ def _maps(
             yield _map(title, cells, across, scope.library.colours, {*hidden, *shared})
 
 
-def _lead_of(variant: str, contest: Contest) -> float | None:
-    """How long the best other variant takes, as a multiple of this one's time."""
-    seconds = {point["variant"]: time for time, point in contest.ranked}
-    own = seconds.pop(variant)
-    return min(seconds.values()) / own if seconds else None
-
-
-def _spans(sweep: Sequence[Contest | None]) -> list[tuple[list[Contest], list[tuple[str, str]]]]:
-    """Neighbouring sizes share a rule while one variant and setting wins or ties at all of them.
-
-    None is a size at which nothing worked, which no rule may cover.
-    """
-    spans: list[tuple[list[Contest], list[tuple[str, str]]]] = []
-    for before, contest in pairwise([None, *sweep]):
-        if contest:
-            leaders = [
-                (point["variant"], format_params(without(point, contest.params))) for point in contest.leaders
-            ]
-            if before and (still := [leader for leader in spans[-1][1] if leader in leaders]):
-                spans[-1][0].append(contest)
-                spans[-1][1][:] = still
-            else:
-                spans.append(([contest], leaders))
-    return spans
-
-
-def _dispatch(
-    points: Sequence[Point], held: Sequence[Contest], axis: Axis, settings: Collection[str]
-) -> Table:
-    def on_axis(point: Point) -> bool:
-        return axis.holds(point) and axis.number(point) is not None
-
-    def fixed(point: Point) -> Params:
-        return without(point, {*settings, *axis.names * on_axis(point)})
-
-    by_case = {params_key(contest.params): contest for contest in held}
-    cases = {params_key(without(point, settings)): point for point in points}
-    sweeps = grouped(cases, lambda case: (not on_axis(cases[case]), params_key(fixed(cases[case]))))
-    rows: list[Row] = []
-    for _, sweep in sorted(sweeps.items()):
-        sweep.sort(key=lambda case: axis.place(cases[case]) if on_axis(cases[case]) else ())
-        for span, ((variant, setting), *tied) in _spans([by_case.get(case) for case in sweep]):
-            first, last = span[0].winner, span[-1].winner
-            row: Row = {f"param.{name}": value for name, value in fixed(first).items()}
-            if on_axis(first):
-                row |= {"axis": axis.title, "from": axis.number(first), "to": axis.number(last)}
-            lead = min(filter(None, (_lead_of(variant, contest) for contest in span)), default=None)
-            ties = ", ".join(name for name, _ in tied)
-            rows.append(row | {"variant": variant, "settings": setting, "least_lead": lead, "ties": ties})
-    names = dict.fromkeys(key for row in rows for key in row if key.startswith("param."))
-    columns = [
-        *(Column(key, key.removeprefix("param.")) for key in names),
-        Column("axis", "Axis", shown=False),
-        Column("from", f"{axis.title} from", "number"),
-        Column("to", "to", "number"),
-        Column("variant", "Variant", "variant"),
-        Column("settings", "Settings"),
-        Column("least_lead", "Least lead", "ratio"),
-        Column("ties", "As good"),
-    ]
-    subtitle = "Each range runs between measured sizes; between two ranges nothing was measured."
-    return Table("dispatch", "Dispatch table", columns, rows, subtitle)
-
-
 def _cases(held: Sequence[Contest]) -> Table:
     rows = [
         {
@@ -219,9 +157,9 @@ def _stats(held: Sequence[Contest], shares: Mapping[str, float], points: Sequenc
 
 def winners(scope: Scope) -> View:
     choices, view = scope.choices, scope.view
-    if not scope.library.benchmarks:
+    if not scope.benchmarks:
         return scope.nothing()
-    scope.pick_benchmark(scope.library.benchmarks)
+    scope.pick_benchmark(scope.benchmarks)
     everything = scope.load()
     settings = settings_of(everything)
     device_id = scope.pick_device(scope.device_options(everything))
@@ -251,5 +189,5 @@ def winners(scope: Scope) -> View:
     for chart in view.charts:
         chart.wide = True
     view.stats += [*_stats(held, shares, points), *status_stats(points)]
-    view.tables += [_dispatch(points, held, axis, settings), _cases(held)]
+    view.tables += [dispatch_table(points, held, axis, settings), _cases(held)]
     return scope.finish(points)

@@ -202,7 +202,12 @@ def test_devices_meet_on_shared_cases_by_best_or_same_variant(api):
 def test_offload_is_against_the_cpu_of_the_same_run(api):
     gpu = timed("gpu", 1, n=1)
     gpu["metrics"] |= {"h2d": {"unit": "s", "value": 2}, "d2h": {"unit": "s", "value": 1}}
-    submit(api, gpu, timed("host", 8, n=1) | {"device": "cpu"}, devices=TWO_SIDES)
+    submit(
+        api,
+        gpu,
+        *(timed(name, time, n=1) | {"device": "cpu"} for name, time in (("host", 8), ("slow", 9))),
+        devices=TWO_SIDES,
+    )
     submit(api, timed("host", 100, n=1) | {"device": "cpu"}, devices=TWO_SIDES)
     (row,) = view(api, "offload", table="sizes")
     assert (row["cpu"], row["speedup"], row["speedup_execution"]) == (8, 2, 8)
@@ -262,11 +267,23 @@ def test_views_follow_every_change_of_the_database(api, database):
     assert all(api.get(f"/views/{name}").is_success for name in ("overview", *QUESTIONS))
 
 
+def test_a_chosen_run_or_branch_opens_on_a_benchmark_of_its_own(api):
+    submit(api, *(make_result("popular", variant=name) for name in "abc"))
+    run = submit(api, make_result("rare"), source={"commit": "a", "branch": "next"})
+    assert [view(api, "explore", **query)["subject"] for query in ({}, {"run": run}, {"branch": "next"})] == [
+        "default / popular",
+        "default / rare",
+        "default / rare",
+    ]
+
+
 def test_a_view_says_when_it_is_cut_short_and_a_filter_reaches_the_rest(api, monkeypatch):
     monkeypatch.setattr("warpboard.app.views.scope.MOST_POINTS", 5)
     submit(api, *(timed("a", 1, n=n) for n in range(20)))
     assert "only the first 5" in view(api, "explore")["notes"][0]["text"]
     assert all(len(view(api, "explore", table="results", **{"param.n": n})) == 1 for n in range(20))
+    submit(api, make_result("small"))
+    assert [row["benchmark"] for row in view(api, "devices", table="coverage")] == ["default / small"]
 
 
 _amounts = st.sampled_from([0, 1, 3, 1e-9, 1e12])

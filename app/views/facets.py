@@ -1,0 +1,92 @@
+"""Splits one benchmark's points into charts."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from warpboard.params import params_key
+
+from ..store.points import Point
+from .axes import Axis, constant_params, find_axes, grouped, show_params, without
+from .charts import Chart
+from .lines import split_lines
+from .measures import RATES, Measure
+from .plot import Plot
+from .scope import Scope
+from .view import joined, listed
+
+CROWDED_LINES = 16
+
+
+@dataclass
+class Facets:
+    """Splits points into charts. `by` is `params`, `device`, `variant`, `none` or `param.NAME`."""
+
+    scope: Scope
+    plot: Plot
+    settings: Collection[str]
+    by: str = "params"
+
+    def charts(self, points: Sequence[Point]) -> Iterator[Chart]:
+        """Points that are not on the axis, such as odd shapes beside squares, get an axis of their own."""
+        plot = self.plot
+        while points:
+            yield from self._on_axis(plot, [point for point in points if plot.axis.holds(point)])
+            points = [point for point in points if not plot.axis.holds(point)]
+            shape = Axis(plot.axis.names, "shape")
+            fitting = [shape] if any(map(shape.holds, points)) else find_axes(points, self.settings)
+            plot = replace(plot, axis=next(iter(fitting), Axis()))
+
+    def _on_axis(self, plot: Plot, points: Sequence[Point]) -> Iterator[Chart]:
+        hidden = {*plot.axis.names, *self.settings}
+        constant = constant_params(points)
+
+        def facet(point: Point) -> str:
+            if self.by in ("device", "variant"):
+                return str(point["device_name" if self.by == "device" else "variant"])
+            own = without(point, {*hidden, *constant})
+            return show_params({k: v for k, v in own.items() if self.by in ("params", f"param.{k}")})
+
+        ordered = sorted(points, key=lambda point: params_key(without(point, hidden)))
+        facets = sorted(grouped(ordered, facet).items(), key=lambda item: -len(item[1]))
+        for name, group in (part for whole in facets for part in self._uncrowded(*whole)):
+            if all(plot.measure.read(point) is None and point["status"] == "ok" for point in group):
+                continue
+            swept = [s for s in sorted(self.settings) if s not in plot.axis.names and _sweeps(group, s)]
+            along = len(set(map(plot.axis.place, group))) > 1
+            title = plot.measure.title + (f" by {plot.axis.title}" if along else "")
+            devices = {point["device_name"] for point in group}
+            details = (
+                len(devices) == 1 and self.by != "device" and devices.pop(),
+                show_params(
+                    constant if along else constant | {k: group[0]["params"][k] for k in plot.axis.names}
+                ),
+                swept and f"at the best {listed(swept)}",
+            )
+            lines = split_lines(group, hidden, self.scope.library.colours)
+            yield plot.chart(f"{title}, {name}" if name else title, lines, joined(*details))
+
+    def _uncrowded(self, name: str, points: list[Point]) -> list[tuple[str, list[Point]]]:
+        """By default, devices get charts of their own once one chart would be a tangle."""
+        if self.by != "params" or len({(p["variant"], p["device_id"]) for p in points}) <= CROWDED_LINES:
+            return [(name, points)]
+        by_device = grouped(points, lambda point: str(point["device_id"]))
+        return [(name, by_device[device_id]) for device_id in self.scope.device_options(points)]
+
+
+def _sweeps(points: Sequence[Point], name: str) -> bool:
+    return len({point["params"][name] for point in points if name in point["params"]}) > 1
+
+
+def plot_of(scope: Scope, axis: Axis, measure: Measure) -> Plot:
+    def marks(points: Sequence[Point]) -> list[tuple[float, str]]:
+        if measure.unit == "%":
+            return [(1, "")]
+        named = {(point["device_id"], point["ceiling"]): point for point in points if point["ceiling_share"]}
+        several = len({point["device_id"] for point in points if point["device_kind"] != "cpu"}) > 1
+        return [
+            (ceiling.rate, f"{ceiling.name} ceiling" + f", {point['device_name']}" * several)
+            for key, point in named.items()
+            if measure is RATES[(ceiling := scope.library.ceilings[key]).kind]
+        ]
+
+    return Plot(axis, measure, marks=marks)

@@ -1,0 +1,233 @@
+"""A measure of points along an axis: lines where the axis is a number, else bars."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from warpboard.units import format_main_rate, format_quantity
+
+from ..store.points import Point
+from .axes import Axis, grouped
+from .charts import Chart, Trace, category_axis, extremes, hover, label, row_axis, rule, translucent
+from .colours import BAD, NEUTRAL
+from .lines import Line, describe
+from .measures import Measure
+from .view import joined
+
+MOST_LINES, MOST_PLACES, MOST_TICKS = 40, 400, 16
+DASHES = ("solid", "dot", "dash", "dashdot", "longdash")
+SYMBOLS = ("circle", "diamond", "square", "triangle-up", "star", "pentagon", "triangle-down")
+_PATTERNS = ("", "/", ".", "x", "-")
+_MARKS = {"wrong": ("x", BAD), "failed": ("octagon-open", BAD), "skipped": ("circle-open", NEUTRAL)}
+
+
+def _cycled(options: Sequence[str], index: int) -> str:
+    return options[index % len(options)]
+
+
+@dataclass
+class Plot:
+    """Where a line has several points at one place, as over a setting, the fastest is drawn."""
+
+    axis: Axis
+    measure: Measure
+    x_scale: str = ""
+    y_scale: str = ""
+    height: int = 340
+    #: What the measure is compared with, as values and captions.
+    marks: Callable[[Sequence[Point]], list[tuple[float, str]]] = field(default=lambda _: [])
+
+    def chart(self, title: str, lines: Sequence[Line], subtitle: str = "") -> Chart:
+        if len(lines) > MOST_LINES:
+            subtitle = joined(f"The first {MOST_LINES} of {len(lines):,} lines", subtitle)
+        lines = lines[:MOST_LINES]
+        points = [point for line in lines for point in line.points]
+        places = dict(sorted(grouped(points, self.axis.place).items()))
+        drawn = [(line, best) for line in lines if (best := self._fastest(line))]
+        if len(places) > MOST_PLACES:
+            subtitle = joined("Long lines keep the highs and lows of each stretch", subtitle)
+        values = [value for _, best in drawn for _, value in best]
+        bars = len(places) == 1 or any(self.axis.number(point) is None for point in points)
+        divisor, value_axis = self.measure.axis(
+            values, self.y_scale or ("linear" if len(places) == 1 else "")
+        )
+        if len(places) == 1:
+            return self._ranking(Chart(title, [], {"xaxis": value_axis}, subtitle), lines, divisor)
+        if bars:
+            index = {place: number for number, place in enumerate(places)}
+            x_axis = category_axis([self.axis.tick(group[0]) for group in places.values()])
+            position: Callable[[Point], Any] = lambda point: index[self.axis.place(point)]  # noqa: E731
+        else:
+            x_axis, position = self._number_axis([group[0] for group in places.values()]), self.axis.number
+        traces = [
+            trace
+            for number, (line, best) in enumerate(drawn)
+            for trace in self._traces(
+                line, best, [position(point) for point, _ in best], divisor, bars, number
+            )
+        ]
+        layout = {
+            "xaxis": x_axis | {"title": {"text": label(self.axis.title)}},
+            "yaxis": value_axis,
+            "showlegend": True,
+            "bargroupgap": 0.08,
+            "shapes": [
+                rule("y", value / divisor, text)
+                for value, text in self.marks(points)
+                if values and min(values) / 2 <= value <= max(values) * 2
+            ],
+        }
+        if troubles := list(_troubles(points, position)):
+            layout["yaxis2"] = {"overlaying": "y", "range": [0, 1], "visible": False, "fixedrange": True}
+        return Chart(title, traces + troubles, layout, subtitle, self.height)
+
+    def _fastest(self, line: Line) -> list[tuple[Point, float]]:
+        read = [(point, value) for point in line.points if (value := self.measure.read(point)) is not None]
+        places = grouped(read, lambda pair: self.axis.place(pair[0]))
+        best = [min(places[place], key=lambda pair: pair[0]["time"] or 0) for place in sorted(places)]
+        return [best[index] for index in extremes([value for _, value in best], MOST_PLACES)]
+
+    def _number_axis(self, points: Sequence[Point]) -> dict[str, Any]:
+        numbers = [self.axis.number(point) or 0 for point in points]
+        even = len(numbers) > 2 and len({b - a for a, b in pairwise(numbers)}) == 1
+        wide = numbers[-1] >= 4 * numbers[0] and not even
+        log = numbers[0] > 0 and (self.x_scale == "log" or (not self.x_scale and wide))
+        if len(points) > MOST_TICKS and not log:
+            return {"type": "linear", "exponentformat": "e"}
+        spots = [math.log(number) if log else number for number in numbers]
+        kept = [0]
+        for index, spot in enumerate(spots):
+            if spot - spots[kept[-1]] > (spots[-1] - spots[0]) / MOST_TICKS:
+                kept.append(index)
+        return {
+            "type": "log" if log else "linear",
+            "tickvals": [numbers[index] for index in kept],
+            "ticktext": [label(self.axis.tick(points[index])) for index in kept],
+        }
+
+    def _hover(self, point: Point, value: float) -> str:
+        stated = self.measure.show(value)
+        known = stated in (format_quantity(point["time"], "s"), format_main_rate(point))
+        return describe(point, "" if known else f"{self.measure.title}: {stated}")
+
+    def _traces(
+        self,
+        line: Line,
+        best: list[tuple[Point, float]],
+        xs: list[Any],
+        divisor: float,
+        bars: bool,
+        number: int,
+    ) -> Iterator[Trace]:
+        trace = line.legend | {
+            "legendgroup": str(number),
+            "x": xs,
+            "y": [value / divisor for _, value in best],
+            "customdata": [point["path"] for point, _ in best],
+            "hovertext": [self._hover(*pair) for pair in best],
+            "hoverinfo": "text",
+        }
+        if bars:
+            pattern = {"shape": _cycled(_PATTERNS, line.style), "fillmode": "overlay", "size": 5}
+            yield trace | {"type": "bar", "marker": {"color": line.colour, "pattern": pattern}}
+            return
+        lows, highs = zip(*(self.measure.band(*pair) for pair in best), strict=True)
+        if any(high > 1.005 * low for low, high in zip(lows, highs, strict=True)):
+            yield {
+                "legendgroup": str(number),
+                "showlegend": False,
+                "x": xs + xs[::-1],
+                "y": [value / divisor for value in highs + lows[::-1]],
+                "mode": "none",
+                "fill": "toself",
+                "fillcolor": translucent(line.colour, 0.18),
+                "hoverinfo": "skip",
+            }
+        symbol = _cycled(SYMBOLS, line.style)
+        symbols = [symbol + "-open" * (point["stand_in"] or point["provisional"]) for point, _ in best]
+        yield trace | {
+            "mode": "lines+markers",
+            "line": {"color": line.colour, "width": 2, "dash": _cycled(DASHES, line.style)},
+            "marker": {
+                "size": 7 if len(xs) < 60 else 3,
+                "symbol": symbols if len(set(symbols)) > 1 else symbols[0],
+            },
+        }
+
+    def _ranking(self, chart: Chart, lines: Sequence[Line], divisor: float) -> Chart:
+        """At a single place, a bar for each line, the best on top."""
+        rows = [(line, *best[0]) for line in lines if (best := self._fastest(line))]
+        rows.sort(key=lambda row: row[2], reverse=self.measure.time_power < 0)
+        texts = [self.measure.show(value) for *_, value in rows]
+        for line in lines:
+            if all(point["status"] != "ok" for point in line.points):
+                rows.append((line, line.points[0], 0))
+                texts.append(line.points[0]["status"])
+        chart.data = [
+            labelled_bars(
+                [value / divisor for *_, value in rows],
+                texts,
+                [line.colour for line, *_ in rows],
+                [point for _, point, _ in rows],
+            )
+        ]
+        chart.layout |= {
+            "yaxis": row_axis([joined(line.name, line.group) for line, *_ in rows], 44),
+            **BAR_LAYOUT,
+        }
+        chart.layout["bargap"] = max(0.35, 1 - 0.16 * len(rows))
+        chart.height = bar_height(max(len(rows), 4))
+        return chart
+
+
+BAR_LAYOUT = {"showlegend": False, "bargap": 0.35, "margin": {"r": 64}}
+
+
+def bar_height(rows: int) -> int:
+    return 64 + 30 * rows
+
+
+def labelled_bars(
+    values: Sequence[float], texts: Sequence[str], colours: Sequence[str], points: Sequence[Point]
+) -> Trace:
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "x": values,
+        "y": list(range(len(values))),
+        "text": [label(text) for text in texts],
+        "textposition": "outside",
+        "cliponaxis": False,
+        "constraintext": "none",
+        "marker": {"color": colours},
+        "customdata": [point["path"] for point in points],
+        "hovertext": [describe(point) for point in points],
+        "hoverinfo": "text",
+    }
+
+
+def _troubles(points: Sequence[Point], position: Callable[[Point], Any]) -> Iterator[Trace]:
+    """Results that are not `ok` have no value, so they sit in rows along the foot of the chart."""
+    by_status = grouped(points, lambda point: point["status"])
+    for row, status in enumerate(status for status in _MARKS if status in by_status):
+        places = grouped(by_status[status], position)
+        symbol, colour = _MARKS[status]
+        yield {
+            "name": status,
+            "mode": "markers",
+            "yaxis": "y2",
+            "x": list(places),
+            "y": [0.03 + 0.045 * row] * len(places),
+            "marker": {"symbol": symbol, "color": colour, "size": 10},
+            "customdata": [group[0]["path"] for group in places.values()],
+            "hovertext": [
+                hover(
+                    status,
+                    *(f"{p['variant']} on {p['device_name']}: {p.get('message', '')}" for p in group[:8]),
+                )
+                for group in places.values()
+            ],
+            "hoverinfo": "text",
+        }

@@ -1,0 +1,119 @@
+"""GPU results with their copies, set against the CPU results of the same run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from warpboard.params import params_key
+from warpboard.units import metric_value
+
+from ..store.points import Point
+from .axes import Axis, constant_params, find_axes, grouped, settings_of, show_params, without
+from .ranking import conditions_of
+from .scope import MOST_POINTS, Scope
+
+MOST_RUNS = 50
+
+
+def total_of(result: Point) -> float | None:
+    """The measured total, else the sum of the phases."""
+    phases = [metric_value(result, name) for name in ("h2d", "time", "d2h")]
+    copied = phases[1] is not None and phases.count(None) < 2
+    return metric_value(result, "total") or (sum(filter(None, phases)) if copied else None)
+
+
+def _execution(point: Point) -> float | None:
+    """None for a variant that overlaps its copies with its work."""
+    return None if (point.get("protocol") or {}).get("end_to_end") else point["time"]
+
+
+@dataclass
+class Offload:
+    """One GPU variant over sizes. A point's `cpu` is the fastest CPU result of its run and case."""
+
+    axis: Axis
+    points: list[Point]
+    name: str
+    details: str
+
+    def speedup(self, point: Point, transfers: bool) -> float | None:
+        seconds = total_of(point) if transfers else _execution(point)
+        return point["cpu"]["time"] / seconds if point["cpu"] and seconds else None
+
+    def break_even(self, transfers: bool) -> tuple[Point | None, bool]:
+        """The first size at which the GPU wins, and whether it loses again at a larger one."""
+        wins = [(p, ratio > 1) for p in self.points if (ratio := self.speedup(p, transfers)) is not None]
+        first = next((index for index, (_, won) in enumerate(wins) if won), None)
+        return (None, False) if first is None else (wins[first][0], not all(won for _, won in wins[first:]))
+
+    def first_win(self, transfers: bool) -> float | str | None:
+        point, _ = self.break_even(transfers)
+        if point is None:
+            return "never" if any(self.speedup(point, transfers) for point in self.points) else None
+        return self.axis.tick(point) or "wins" if (number := self.axis.number(point)) is None else number
+
+    @property
+    def cpu_name(self) -> str:
+        rivals = (point["cpu"] for point in self.points if point["cpu"])
+        return ", ".join(dict.fromkeys(f"{cpu['variant']} on {cpu['device_name']}" for cpu in rivals))
+
+
+def pair_with_cpu(scope: Scope, gpu: Sequence[Point], loaded: Sequence[Point]) -> None:
+    """A later run may have displaced a run's CPU results from the latest ones, so those are read again."""
+
+    def pair(points: Sequence[Point], among: Sequence[Point]) -> None:
+        cpu = [point for point in among if point["device_kind"] == "cpu" and point["time"]]
+        families = grouped([*points, *cpu], lambda point: (point["run_id"], point["benchmark"]))
+        for family in families.values():
+            settings = settings_of(family)
+            for case in grouped(family, lambda p: params_key(without(p, settings))).values():  # noqa: B023
+                rivals = [point for point in case if point["device_kind"] == "cpu"]
+                for point in case:
+                    point["cpu"] = min(rivals, key=lambda rival: rival["time"], default=None)
+
+    pair(gpu, loaded)
+    cpus = [str(device["id"]) for device in scope.library.devices if device["kind"] == "cpu"]
+    by_run = grouped(gpu, lambda point: point["run_id"])
+    for run_id, points in list(by_run.items())[: MOST_RUNS * bool(cpus)]:
+        selection = replace(scope.selection, variants=(), params={}, devices=cpus, runs=[run_id])
+        pair(points, scope.library.points(selection, MOST_POINTS)[0])
+
+
+def find_offloads(points: Sequence[Point]) -> list[Offload]:
+    """Of one benchmark, the longest sweeps first."""
+    settings, constant = settings_of(points), constant_params(points)
+    axis = next((axis for axis in find_axes(points, settings) if axis.names[0] not in settings), Axis())
+    found = []
+    for group in grouped(
+        points,
+        lambda p: (
+            p["device_id"],
+            p["variant"],
+            conditions_of(p),
+            axis.holds(p),
+            params_key(without(p, axis.names * axis.holds(p))),
+        ),
+    ).values():
+        first = group[0]
+        own = axis if axis.holds(first) else Axis()
+        name = f"{first['variant']} on {first['device_name']}"
+        details = show_params(without(first, {*own.names, *constant}))
+        found.append(Offload(own, sorted(group, key=own.place), name, details))
+    for twins in grouped(found, lambda offload: (offload.name, offload.details)).values():
+        for offload in twins * (len(twins) > 1):
+            offload.details = f"{offload.details} {conditions_of(offload.points[0])}".strip()
+    return sorted(
+        found,
+        key=lambda o: (
+            o.points[0]["example"],
+            -sum(bool(p["cpu"]) for p in o.points),
+            not _execution(o.points[0]),
+        ),
+    )
+
+
+def phases_of(point: Point) -> dict[str, float | None]:
+    return {
+        "h2d": metric_value(point, "h2d"),
+        "execution": _execution(point),
+        "d2h": metric_value(point, "d2h"),
+    }
