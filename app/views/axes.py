@@ -17,6 +17,7 @@ RESOURCE = re.compile(
     r"(n|num)?_?(grid(_?(size|dim))?|blocks|block_?(size|dim)|threads|warps|streams|workers|cores|ranks|gpus)",
     re.IGNORECASE,
 )
+MOST_SHAPES = 60
 _Key = TypeVar("_Key", bound=Hashable)
 _Item = TypeVar("_Item")
 
@@ -146,14 +147,14 @@ def _shapes(points: Sequence[Point], sizes: Sequence[Axis], values: Mapping[str,
     names = tuple(name for name in values if any(name in axis.names for axis in sizes))
     shape = Axis(names, "shape")
     places = {shape.place(point) for point in points if shape.holds(point)}
-    if 2 * len(places) > math.prod(len(values[axis.names[0]]) for axis in sizes):
+    if not 2 < 2 * len(places) <= math.prod(len(values[axis.names[0]]) for axis in sizes):
         return []
     diagonal = sum(len(set(place)) == 1 for place in places)
-    return [Axis(names, "equal")] * (diagonal > 1) + [shape] * (diagonal > 1 or len(places) <= 12)
+    return [Axis(names, "equal")] * (diagonal > 1) + [shape] * (diagonal > 1 or len(places) <= MOST_SHAPES)
 
 
 def find_axes(points: Sequence[Point], settings: Collection[str] = ()) -> list[Axis]:
-    """The axes that vary, the most telling first."""
+    """The axes that vary, the most telling first. Each holds some of the points."""
     values = {name: found for name, found in param_values(points).items() if len(found) > 1}
     numeric = [name for name, found in values.items() if all(map(is_number, found))]
     sizes = _together(points, [name for name in numeric if name not in settings])

@@ -107,6 +107,12 @@ def test_squares_form_one_axis_and_other_shapes_get_their_own_chart(api):
     assert others["layout"]["xaxis"]["ticktext"] == ["5×64×256", "64×999×7"]
 
 
+def test_runs_with_unrelated_params_get_a_chart_each(api):
+    for name in ("rows", "size"):
+        submit(api, *(timed("a", n, **{name: n}) for n in (1, 2)))
+    assert [chart["title"] for chart in view(api, "explore")["charts"]] == ["Time by rows", "Time by size"]
+
+
 def test_a_setting_is_drawn_at_its_best_unless_it_is_the_axis(api):
     submit(
         api,
