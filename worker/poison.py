@@ -4,7 +4,6 @@ import math
 import sys
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -33,17 +32,14 @@ def _arrays_in(output: Any) -> Iterator[Any]:
         yield output
 
 
-def _writable(array: Any) -> AbstractContextManager[Any]:
-    """A tensor made in inference mode can be changed only in that mode."""
-    return sys.modules["torch"].inference_mode() if is_tensor(array) else nullcontext()
-
-
 def _poison(array: Any) -> None:
     if is_tensor(array):
-        with _writable(array):
+        with sys.modules["torch"].inference_mode():  # Tensors made in that mode change only in it.
             array.fill_(math.nan if array.is_floating_point() else 127)
     elif array.dtype.kind == "b":
         array[...] = ~array
+    elif is_cupy(array) and array.flags.c_contiguous:
+        array.data.memset_async(POISON, array.nbytes)  # Assigning would compile a kernel for each type.
     elif array.dtype.kind in "iufc":
         array[...] = np.full(array.dtype.itemsize, POISON, np.uint8).view(array.dtype)[0]
 
@@ -85,5 +81,8 @@ class Outputs:
 
     def __exit__(self, *_: object) -> None:
         for array, original in zip(self._arrays, self._saved, strict=True):
-            with _writable(array):
-                array[...] = original
+            if is_tensor(array):
+                with sys.modules["torch"].inference_mode():
+                    array.copy_(original)
+            else:
+                np.copyto(array, original)

@@ -48,26 +48,31 @@ class Product:
 
     def __init__(self, bench: Bench, n: int, dtype: str) -> None:
         self._bench, self._n, self._dtype = bench, n, dtype
+        self._rows = slice(None, None, max(1, n // CHECKED_ROWS - 1))
 
     @cached_property
     def factors(self) -> Any:
-        import cupy
+        self._bench.require_memory(gpu=32 * self._n**2, host=32 * self._n**2)
+        return (2 * np.random.default_rng(0).random((2, self._n, self._n), np.float32) - 1).astype(
+            self._dtype
+        )
 
-        self._bench.require_memory(gpu=48 * self._n**2)
-        random = cupy.random.default_rng(0)
-        return (2 * random.random((2, self._n, self._n), cupy.float32) - 1).astype(self._dtype)
+    @cached_property
+    def reference(self) -> Any:
+        a, b = self.factors
+        return a[self._rows].astype(np.float64) @ b.astype(np.float64)
 
     def call(self, compute: str) -> Call:
-        a, b = self.factors
-        return Call(gemm(a, b, np.empty_like(a), compute), work={"flops": 2 * self._n**3})
+        import cupy
+
+        a, b = cupy.asarray(self.factors)
+        return Call(gemm(a, b, cupy.empty_like(a), compute), work={"flops": 2 * self._n**3})
 
     def error(self, output: Any) -> float:
-        """Against float64 on the host, for some whole rows; the rest must at least have been written."""
-        assert np.isfinite(output).all(), "the output is not finite"
-        a, b = self.factors
-        rows = slice(None, None, max(1, self._n // CHECKED_ROWS - 1))
-        expected = a[rows].get().astype(np.float64) @ b.astype(np.float64).get()
-        return float(np.abs(output[rows].get() - expected).max() / np.abs(expected).max())
+        """Against float64 for some whole rows; the rest must at least have been written."""
+        found = output.get()
+        assert np.isfinite(found).all(), "the output is not finite"
+        return float(np.abs(found[self._rows] - self.reference).max() / np.abs(self.reference).max())
 
 
 def fp32(bench: Bench) -> None:

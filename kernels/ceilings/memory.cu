@@ -17,3 +17,23 @@ extern "C" __global__ void read(const uint4* __restrict__ source, unsigned* sums
   }
   sums[thread] = sum;
 }
+
+// The two below make the input and check outputs. CuPy would take seconds to compile its own.
+
+// Fills with SplitMix64's random words, and adds them up.
+extern "C" __global__ void scramble(unsigned* words, unsigned* total, size_t count) {
+  unsigned sum = 0;
+  for (size_t i = size_t(blockIdx.x) * blockDim.x + threadIdx.x; i < count; i += size_t(gridDim.x) * blockDim.x) {
+    unsigned long long bits = (i + 1) * 0x9E3779B97F4A7C15ull;
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9ull;
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBull;
+    sum += words[i] = bits ^ bits >> 31;
+  }
+  atomicAdd(total, sum);
+}
+
+extern "C" __global__ void differ(const unsigned* ours, const unsigned* theirs, unsigned* found, size_t count) {
+  for (size_t i = size_t(blockIdx.x) * blockDim.x + threadIdx.x; i < count; i += size_t(gridDim.x) * blockDim.x) {
+    if (ours[i] != theirs[i]) *found = 1;
+  }
+}

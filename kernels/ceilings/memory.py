@@ -1,7 +1,7 @@
 """Bandwidth within the device, and between it and the host."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -16,28 +16,49 @@ COPY_THREADS, READ_THREADS, READ_BLOCKS_PER_SM = 256, 1024, 2
 Run = Callable[[], Any]
 
 
-def _random_words(bench: Bench, gpu_copies: float, host_copies: float = 0) -> Run:
-    """A function that gives the benchmark's input on the GPU, made on first use."""
-    size = bench.size("bytes")
-    if size % VECTOR_BYTES:
-        raise InputError(f"bytes must be a multiple of {VECTOR_BYTES}, not {size}")
+class Source:
+    """Random words on the GPU, made on first use."""
 
-    @cache
-    def words() -> Any:
+    def __init__(self, bench: Bench, gpu_copies: float, host_copies: float = 0) -> None:
+        self._bench, self._bytes = bench, bench.size("bytes")
+        self._needs = {"gpu": gpu_copies * self._bytes, "host": host_copies * self._bytes}
+        if self._bytes % VECTOR_BYTES:
+            raise InputError(f"bytes must be a multiple of {VECTOR_BYTES}, not {self._bytes}")
+
+    def _sweep(self, kernel: str, *arrays: Any) -> int:
+        """The one number that the kernel leaves."""
         import cupy
 
-        bench.require_memory(gpu=gpu_copies * size, host=host_copies * size)
-        return cupy.random.default_rng(0).random(size // 4, cupy.float32).view(cupy.uint32)
+        assert self._bench.gpu
+        answer, blocks = cupy.zeros(1, np.uint32), READ_BLOCKS_PER_SM * self._bench.gpu.sm_count
+        arguments = (*arrays, answer, np.uint64(self._bytes // 4))
+        load_kernel("ceilings/memory.cu", kernel)((blocks,), (READ_THREADS,), arguments)
+        return int(answer.get()[0])
 
-    return words
+    @cached_property
+    def words(self) -> Any:
+        import cupy
+
+        self._bench.require_memory(**self._needs)
+        words = cupy.empty(self._bytes // 4, np.uint32)
+        self._wrapped_sum = self._sweep("scramble", words)
+        return words
+
+    def equals(self, output: Any) -> bool:
+        if isinstance(output, np.ndarray):
+            return np.array_equal(output, self.words.get())
+        return not self._sweep("differ", output, self.words)
+
+    def adds_up_to(self, sums: Any) -> bool:
+        return int(sums.get().sum()) % 2**32 == self._wrapped_sum
 
 
 def copy(bench: Bench, bytes: int) -> None:
     """Device to device, counting the bytes read and the bytes written."""
-    source = _random_words(bench, gpu_copies=5)
+    source = Source(bench, gpu_copies=5)
 
     def by_driver() -> Run:
-        words, target = source(), np.empty_like(source())
+        words, target = source.words, np.empty_like(source.words)
 
         def run() -> Any:
             target.data.copy_from_device_async(words.data, bytes)
@@ -47,7 +68,7 @@ def copy(bench: Bench, bytes: int) -> None:
 
     def by_kernel() -> Run:
         kernel, count = load_kernel("ceilings/memory.cu", "copy"), bytes // VECTOR_BYTES
-        words, target = source(), np.empty_like(source())
+        words, target = source.words, np.empty_like(source.words)
 
         def run() -> Any:
             kernel((ceil_div(count, COPY_THREADS),), (COPY_THREADS,), (words, target, np.uint64(count)))
@@ -56,14 +77,14 @@ def copy(bench: Bench, bytes: int) -> None:
         return run
 
     bench.work(bytes=2 * bytes)
-    bench.expect(lambda output: (output == source()).all())
+    bench.expect(source.equals)
     bench.prepare("memcpy", by_driver)
     bench.prepare("kernel", by_kernel)
 
 
 def read(bench: Bench, bytes: int) -> None:
     """Device memory that is only read."""
-    source = _random_words(bench, gpu_copies=1.1)
+    source = Source(bench, gpu_copies=1.1)
 
     def by_kernel() -> Run:
         import cupy
@@ -71,7 +92,7 @@ def read(bench: Bench, bytes: int) -> None:
         assert bench.gpu
         kernel, blocks = load_kernel("ceilings/memory.cu", "read"), READ_BLOCKS_PER_SM * bench.gpu.sm_count
         sums = cupy.empty(blocks * READ_THREADS, cupy.uint32)
-        arguments = (source(), sums, np.uint64(bytes // VECTOR_BYTES))
+        arguments = (source.words, sums, np.uint64(bytes // VECTOR_BYTES))
 
         def run() -> Any:
             kernel((blocks,), (READ_THREADS,), arguments)
@@ -80,25 +101,22 @@ def read(bench: Bench, bytes: int) -> None:
         return run
 
     bench.work(bytes=bytes)
-    bench.expect(lambda sums: (int(sums.sum()) - int(source().sum())) % 2**32 == 0)
+    bench.expect(source.adds_up_to)
     bench.prepare("kernel", by_kernel)
 
 
 def _transfer(bench: Bench, move: Callable[[Any, Any], Any]) -> None:
-    source = _random_words(bench, gpu_copies=4, host_copies=5)
-    expected = cache(lambda: source().get())
+    source = Source(bench, gpu_copies=4, host_copies=5)
 
     def prepare(pinned: bool) -> Run:
         import cupyx
 
-        host = (cupyx.empty_like_pinned if pinned else np.empty_like)(expected())
-        host[:] = expected()
-        return partial(move, host, source().copy())
+        words = source.words
+        host = (cupyx.empty_pinned if pinned else np.empty)(words.shape, words.dtype)
+        return partial(move, words.get(out=host), words.copy())
 
     bench.work(bytes=bench.size("bytes"))
-    bench.expect(
-        lambda output: np.array_equal(output.get() if hasattr(output, "get") else output, expected())
-    )
+    bench.expect(source.equals)
     bench.prepare("pinned", partial(prepare, True))
     bench.prepare("pageable", partial(prepare, False))
 
