@@ -73,7 +73,6 @@ def rule(axis: str, value: float, text: str = "") -> dict[str, Any]:
     caption = {"text": label(text), "textposition": "start", "yanchor": "top", "font": {"size": 11}}
     return {
         "type": "line",
-        "layer": "below",
         f"{axis}0": value,
         f"{axis}1": value,
         f"{other}ref": "paper",

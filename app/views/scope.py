@@ -21,9 +21,9 @@ MOST_FILTERS = 10
 _SOURCE = ("branch", "run")
 
 
-def prominence(benchmark: dict[str, Any]) -> tuple[str, int]:
-    """The user's own results by their day, then the examples; among equals, the most variants."""
-    return "" if benchmark["example"] else benchmark["at"][:10], benchmark["variants"]
+def prominence(benchmark: dict[str, Any]) -> tuple[str, int, int]:
+    """The user's own results by their day, then the examples; among equals, the most variants and cases."""
+    return "" if benchmark["example"] else benchmark["at"][:10], benchmark["variants"], benchmark["cases"]
 
 
 def headline(benchmarks: Sequence[dict[str, Any]]) -> dict[str, Any]:

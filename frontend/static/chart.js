@@ -149,7 +149,9 @@ export function redrawCharts() {
 async function saveImage(card, format) {
   await plotly();
   const element = card.querySelector(".chart");
-  const title = [...card.querySelectorAll("header :is(h2, small)")].map((part) => part.textContent.trim()).join(" · ");
+  const subject = card.closest("[data-subject]")?.dataset.subject;
+  const captions = [...card.querySelectorAll("header :is(h2, small)")].map((part) => part.textContent.trim());
+  const title = [...new Set([subject, ...captions].filter(Boolean))].join(" · ");
   const { data, layout } = themed(element, figures.get(element));
   layout.title = { text: label(title), x: 0.015, font: { size: 14 } };
   layout.margin = { ...layout.margin, t: 48 };
