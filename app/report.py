@@ -24,7 +24,7 @@ from .views.library import Library
 from .views.questions import QUESTIONS, answer
 from .views.view import View
 
-MOST_BENCHMARKS, MOST_ROWS, MOST_RUNS = 100, 500, 50
+MOST_BENCHMARKS, MOST_ROWS, MOST_RUNS = 500, 500, 50
 _ACROSS_SUITES = ("devices", "roofline")
 
 

@@ -203,19 +203,16 @@ def _coverage(scope: Scope, everything: Sequence[Entries], names: Mapping[int, s
 
 def _stats(shared: Sequence[Entries], names: Mapping[int, str], reference: int) -> Iterator[Stat]:
     yield Stat(names[reference], "reference")
-    for device_id, name in names.items():
-        if device_id != reference:
-            ratios = [ratio for entries in shared for ratio in entries.ratios(device_id, reference)]
-            mean = mean_ratio(ratios)
-            detail = f"geometric mean of {counted(len(ratios), 'case')}"
-            if mean is None:
-                yield Stat(name, "–", "no case in common")
-            else:
-                yield Stat(
-                    name,
-                    f"{format_ratio(mean)} faster" if mean >= 1 else f"{format_ratio(1 / mean)} slower",
-                    detail,
-                )
+    apart = []
+    for device_id in (device_id for device_id in names if device_id != reference):
+        ratios = [ratio for entries in shared for ratio in entries.ratios(device_id, reference)]
+        if mean := mean_ratio(ratios):
+            verdict = f"{format_ratio(mean)} faster" if mean >= 1 else f"{format_ratio(1 / mean)} slower"
+            yield Stat(names[device_id], verdict, f"geometric mean of {counted(len(ratios), 'case')}")
+        else:
+            apart.append(names[device_id])
+    if apart:
+        yield Stat(listed(apart, 3), "no case in common")
 
 
 def devices(scope: Scope) -> View:

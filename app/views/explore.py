@@ -20,6 +20,7 @@ from .scope import Scope
 from .view import Note, Stat, View, counted
 
 _SCALES = {"": "Auto", "log": "Log", "linear": "Linear"}
+_COVERS = {"": "Benchmark", "suite": "Whole suite"}
 _TRADE_OFF = "error-speed"
 
 
@@ -99,8 +100,14 @@ def explore(scope: Scope) -> View:
     if not scope.benchmarks:
         return scope.nothing()
     scope.pick_benchmark(scope.benchmarks)
+    several = sum(item["suite"] in scope.selection.suites for item in scope.benchmarks) > 1
+    if whole_suite := several and choices.one("cover", "Cover", _COVERS) == "suite":
+        scope.selection = replace(scope.selection, benchmarks=())
+        (view.subject,) = scope.selection.suites
     everything = scope.load()
-    settings, measures = settings_of(everything), find_measures(everything)
+    by_benchmark = grouped(everything, lambda point: point["benchmark"])
+    settings = {name for own in by_benchmark.values() for name in settings_of(own)}
+    measures = find_measures(everything)
     main = next(iter(measures.values()))
     options = {key: measure.title for key, measure in measures.items()}
     if len({point["variant"] for point in everything}) > 1:
@@ -132,9 +139,14 @@ def explore(scope: Scope) -> View:
     choices.controls += filters
 
     view.add_charts(charts)
-    if not view.charts:
-        view.notes.append(Note(f"None of these results has a value for “{measure.title}”."))
-    view.stats += [*_stats(scope, points, settings, main), *status_stats(points)]
+    if lacking := [point for point in points if point["status"] == "ok" and measure.read(point) is None]:
+        variants = listed(point["variant"] for point in lacking)
+        view.notes.append(
+            Note(f"No value for “{measure.title}”: {counted(len(lacking), 'result')} of {variants}.")
+        )
+    if not whole_suite:
+        view.stats += _stats(scope, points, settings, main)
+    view.stats += status_stats(points)
     ordered = sorted(
         points, key=lambda p: (params_key(without(p, settings)), p["time"] is None, p["time"] or 0)
     )

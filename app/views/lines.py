@@ -9,6 +9,7 @@ from warpboard.units import format_main_rate, format_quantity, format_ratio
 from ..store.points import Point
 from .axes import constant_params, grouped, show_params, without
 from .charts import Trace, hover, label
+from .colours import nth_colour
 from .ranking import conditions_of, differing_conditions
 from .view import joined
 
@@ -52,9 +53,16 @@ def describe(point: Point, *more: str) -> str:
 
 
 def split_lines(points: Sequence[Point], hidden: Collection[str], colours: Mapping[str, str]) -> list[Line]:
-    """A line for each variant, device, conditions, and params that are not `hidden`."""
+    """A line for each benchmark, variant, device, conditions, and params that are not `hidden`."""
     groups = grouped(
-        points, lambda p: (p["variant"], p["device_id"], conditions_of(p), params_key(without(p, hidden)))
+        points,
+        lambda p: (
+            p["variant"],
+            p["device_id"],
+            p["benchmark"],
+            conditions_of(p),
+            params_key(without(p, hidden)),
+        ),
     )
     hidden = {*hidden, *constant_params(points)}
     devices = sorted(
@@ -63,20 +71,25 @@ def split_lines(points: Sequence[Point], hidden: Collection[str], colours: Mappi
     )
     device_order = {group[0]["device_id"]: index for index, group in enumerate(devices)}
     differing = {group[0]["device_id"]: differing_conditions(group) for group in devices}
+    benchmarks = {name: index for index, name in enumerate(dict.fromkeys(key[2] for key in groups))}
+    # Other tools name their implementations as benchmarks, which then take the variants' part.
+    by_benchmark = len(benchmarks) > 1 and len({key[0] for key in groups}) == 1
     lines = []
     styles: dict[str, set[int]] = {}
     for key in sorted(
         groups, key=lambda key: (device_order[key[1]], min(point["position"] for point in groups[key]))
     ):
-        variant, device_id, *_ = key
+        variant, device_id, benchmark, *_ = key
+        colour = nth_colour(benchmarks[benchmark]) if by_benchmark else colours[variant]
         first = groups[key][0]
         parts = (
-            variant + " (lower precision)" * bool(first.get("lower_precision")),
+            len(benchmarks) > 1 and benchmark,
+            not by_benchmark and variant + " (lower precision)" * bool(first.get("lower_precision")),
             show_params(without(first, hidden)),
         )
         group = joined(len(devices) > 1 and first["device_name"], conditions_of(first, differing[device_id]))
-        used = styles.setdefault(colours[variant], set())
+        used = styles.setdefault(colour, set())
         style = max(device_order[device_id], max(used, default=-1) + 1)
         used.add(style)
-        lines.append(Line(joined(*parts), colours[variant], groups[key], style, group))
+        lines.append(Line(joined(*parts), colour, groups[key], style, group))
     return lines

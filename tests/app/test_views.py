@@ -113,6 +113,21 @@ def test_runs_with_unrelated_params_get_a_chart_each(api):
     assert [chart["title"] for chart in view(api, "explore")["charts"]] == ["Time by rows", "Time by size"]
 
 
+def test_a_whole_suite_draws_a_line_for_each_benchmark(api):
+    submit(
+        api,
+        *(
+            make_result(name, time * n, params={"n": n})
+            for name, time in (("old", 2), ("new", 1))
+            for n in (1, 2)
+        ),
+    )
+    assert lines(view(api, "explore", cover="suite")["charts"][0]) == {
+        "old": [(1, 2), (2, 4)],
+        "new": [(1, 1), (2, 2)],
+    }
+
+
 def test_a_setting_is_drawn_at_its_best_unless_it_is_the_axis(api):
     submit(
         api,
@@ -338,6 +353,7 @@ _result = st.fixed_dictionaries(
             "y": st.sampled_from(["time", "baseline", "ceiling", "error-speed"]),
             "x": st.sampled_from(["m", "threads"]),
             "rows": st.just("m"),
+            "cover": st.just("suite"),
             "yscale": st.just("log"),
             "match": st.just("same"),
         },
