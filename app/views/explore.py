@@ -17,7 +17,7 @@ from .plot import MOST_LINES, SYMBOLS
 from .ranking import by_conditions, contests, mean_ratio
 from .results_table import results_table, status_stats
 from .scope import Scope
-from .view import Note, Stat, View, counted
+from .view import Note, Stat, View, counted, listed
 
 _SCALES = {"": "Auto", "log": "Log", "linear": "Linear"}
 _COVERS = {"": "Benchmark", "suite": "Whole suite"}
