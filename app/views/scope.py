@@ -135,8 +135,10 @@ class Scope:
     def pick_device(self, options: Mapping[str, str]) -> int:
         """The id of one device, to which the scope is narrowed."""
         if self.selection.devices:
-            self.choices.asked["device"] = asked = list(map(str, self._device_ids()))
-            options = dict(options) | {value: self.library.device_names[int(value)] for value in asked}
+            # No device has the id 0, so an unknown name shows nothing and not another device.
+            known = {str(device_id): self.library.device_names[device_id] for device_id in self._device_ids()}
+            asked = known or {"0": self.selection.devices[0]}
+            self.choices.asked["device"], options = list(asked), dict(options) | asked
         chosen = self.choices.one("device", "Device", options, pinned=bool(options)) or "0"
         self.selection = replace(self.selection, devices=[chosen])
         return int(chosen)

@@ -80,7 +80,7 @@ class Choices:
         """The option asked for, else `default`, else the first."""
         default = settings.pop("default", None)
         chosen = next((value for value in (*self.asked[name], default, *options) if value in options), "")
-        if len(options) > 1 or settings.get("pinned"):
+        if len(options) > 1 or (options and settings.get("pinned")):
             self.controls.append(Control(name, label, _capped(options, [chosen]), [chosen], **settings))
         return chosen
 

@@ -298,6 +298,14 @@ def test_a_chosen_run_or_branch_opens_on_a_benchmark_of_its_own(api):
     ]
 
 
+def test_asking_for_what_is_not_there_gives_a_note_and_no_error(api):
+    submit(api)
+    for field in ("suite", "benchmark", "variant", "device", "branch", "param.n"):
+        for name in QUESTIONS:
+            found = view(api, name, **{field: "nosuch"})
+            assert (found["charts"], bool(found["notes"])) == ([], True), (name, field)
+
+
 def test_a_view_says_when_it_is_cut_short_and_a_filter_reaches_the_rest(api, monkeypatch):
     monkeypatch.setattr("warpboard.app.views.scope.MOST_POINTS", 5)
     submit(api, *(timed("a", 1, n=n) for n in range(20)))
