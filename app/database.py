@@ -17,6 +17,14 @@ from warpboard.errors import InputError
 SQLITE_BUSY_SECONDS = 60
 # Well under either database's limit on the parameters of a statement.
 IN_LIST_LENGTH = 5000
+_PRAGMAS = (
+    "journal_mode=WAL",
+    "synchronous=FULL",
+    "foreign_keys=ON",
+    # A run touches hundreds of scattered pages of a large database, so the default would checkpoint often.
+    "wal_autocheckpoint=10000",
+    f"journal_size_limit={64 * 2**20}",
+)
 _Item = TypeVar("_Item")
 
 
@@ -44,7 +52,7 @@ def _resolve(url: str | None) -> sa.URL:
 
 def _configure_sqlite(connection: Any, _: object) -> None:
     connection.isolation_level = None  # Transactions are begun explicitly.
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+    for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
 
 

@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 from warpboard import logs
 from warpboard.document import describe_errors
 from warpboard.errors import InputError
+from warpboard.limits import MAX_NAME_LENGTH
 from warpboard.parts import modules_in
 
 from .access.guard import guard
@@ -28,13 +29,17 @@ MOST_ERRORS_SHOWN = 20
 _UNAVAILABLE = (sa.exc.OperationalError, sa.exc.InternalError, sa.exc.TimeoutError)
 
 
+def _shortened(step: str | int) -> str | int:
+    return step[:MAX_NAME_LENGTH] if isinstance(step, str) else step
+
+
 def _refuse(request: Request, error: Exception) -> Response:
     """JSON for the API, a page for a browser."""
     detail: object = str(error)
     message, status, headers = str(error), 422, {}
     if isinstance(error, RequestValidationError):
         errors = [
-            {name: item[name] for name in ("loc", "msg", "type")}
+            {"loc": list(map(_shortened, item["loc"])), "msg": item["msg"], "type": item["type"]}
             for item in error.errors()[:MOST_ERRORS_SHOWN]
         ]
         detail, message = errors, describe_errors(errors)

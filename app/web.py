@@ -10,7 +10,8 @@ from fastapi import Depends, Path, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ValidationError
 
-from warpboard.document import Run, validate_json
+from warpboard.bounded_json import validate_json
+from warpboard.document import Run
 from warpboard.limits import MAX_PAGE_SIZE
 from warpboard.params import Value, parse_value
 
@@ -19,7 +20,8 @@ from .database import Database
 from .store.selection import Selection
 
 PARAM_PREFIX = "param."
-HEAVY_BODY_BYTES = 8 * 2**20
+HEAVY_BODY_BYTES = 4 * 2**20
+_GZIP = b"\x1f\x8b"
 _Model = TypeVar("_Model", bound=BaseModel)
 
 
@@ -31,7 +33,8 @@ async def _database(request: Request) -> Database:
 async def _body(request: Request) -> AsyncIterator[bytes]:
     """Read after the guard. Heavy bodies are worked on in turn, since each takes many times its size."""
     body = await read_large_body(request)
-    async with request.app.state.heavy_work if len(body) > HEAVY_BODY_BYTES else nullcontext():
+    heavy = len(body) > HEAVY_BODY_BYTES or body.startswith(_GZIP)
+    async with request.app.state.heavy_work if heavy else nullcontext():
         yield body
 
 

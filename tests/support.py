@@ -16,6 +16,8 @@ from pathlib import Path
 import httpx
 import pytest
 
+from warpboard.client import LIMITS
+
 ROOT = Path(__file__).parent.parent
 LONG_TESTS = bool(os.environ.get("WARPBOARD_LONG_TESTS"))
 ADMIN_TOKEN = "admin-token-for-tests"
@@ -68,7 +70,9 @@ class Server:
         self.link = self.process.stdout.readline().split()[-1]
         self.token = (home / "admin-token").read_text().strip()
         headers = {"Authorization": f"Bearer {self.token}"}
-        self.api = httpx.Client(base_url=f"{self.url}/api/v1", headers=headers, timeout=60, trust_env=False)
+        self.api = httpx.Client(
+            base_url=f"{self.url}/api/v1", headers=headers, timeout=60, limits=LIMITS, trust_env=False
+        )
 
     def sign_in(self, page):
         page.goto(self.url + self.api.post("/signin-links").json()["path"])
@@ -112,11 +116,14 @@ class Postgres:
             "pg_ctl", "--wait", "--log", self.folder / "log", "--mode", mode, "--options", options, action
         )
 
-    def create_database(self, name):
+    def execute(self, statement):
         import psycopg
 
         with psycopg.connect(host=str(self.folder), user="postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(statement)
+
+    def create_database(self, name, options=""):
+        self.execute(f"CREATE DATABASE {name} {options}")
         return f"postgresql://postgres@/{name}?host={self.folder}"
 
     def __exit__(self, *_):

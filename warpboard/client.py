@@ -14,6 +14,8 @@ from .document import describe_errors
 from .errors import InputError
 
 TIMEOUT = httpx.Timeout(120, connect=5)
+# The server closes a connection that is idle for 5 seconds, which must not meet a request.
+LIMITS = httpx.Limits(keepalive_expiry=2)
 PATIENCE_SECONDS = 4.0
 LONGEST_PAUSE_SECONDS = 30.0
 
@@ -66,6 +68,7 @@ class Client:
                 base_url=f"{self.url}/api/v1",
                 headers={"Authorization": f"Bearer {token}"} if token else {},
                 timeout=TIMEOUT,
+                limits=LIMITS,
                 trust_env=self.url not in local,
             )
         except httpx.InvalidURL as error:

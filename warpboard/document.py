@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timezone
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -16,6 +16,7 @@ from pydantic import (
 )
 
 from . import limits
+from .bounded_json import validate_json
 from .errors import InputError
 from .params import INT_LIMIT, Params, format_params, normalise, params_key
 from .summary import median
@@ -31,8 +32,6 @@ Integer = Annotated[int, Field(gt=-INT_LIMIT, lt=INT_LIMIT)]
 Amount = Annotated[int, Field(ge=0, lt=INT_LIMIT)] | Annotated[float, Field(ge=0)]
 Facts = Annotated[dict[Name, bool | Integer | float | Text | None], Field(max_length=limits.MAX_FIELDS)]
 _Samples = Annotated[list[float], Field(min_length=1, max_length=limits.MAX_SAMPLES, fail_fast=True)]
-_Model = TypeVar("_Model", bound=BaseModel)
-MOST_FAULTS = 10_000
 Status = Literal["ok", "wrong", "failed", "skipped"]
 
 
@@ -206,23 +205,6 @@ def describe_errors(errors: Iterable[Mapping[str, Any]]) -> str:
     return "; ".join(
         f"{'.'.join(map(str, error['loc']))}: {error['msg']}".removeprefix(": ") for error in errors
     )
-
-
-def check_value_count(text: bytes) -> None:
-    """Refuse JSON that would swell in memory, unparsed: every value follows a comma or an opening bracket."""
-    if len(text) > limits.MAX_VALUES and sum(map(text.count, (b",", b"[", b"{"))) > limits.MAX_VALUES:
-        raise InputError(f"a document may have at most {limits.MAX_VALUES:,} values, samples included")
-
-
-def validate_json(model: type[_Model], text: bytes) -> _Model:
-    """As pydantic's own, at a bounded cost."""
-    check_value_count(text)
-    try:
-        return model.model_validate_json(text)
-    except ValidationError as error:
-        if error.error_count() > MOST_FAULTS:
-            raise InputError(f"{error.error_count():,} fields are unknown or not valid") from None
-        raise
 
 
 def parse_run(document: str | bytes) -> Run:

@@ -20,7 +20,8 @@ def compare_on_server(
     client: Client, base: str, run: Run, repeats: dict[int, list[float]] | None = None, **query: Any
 ) -> dict[str, Any]:
     """Compare a run that the server need not have."""
-    body = {"run": run.model_dump(mode="json", exclude_none=True), "repeats": repeats or {}}
+    again = [{"position": position, "values": values} for position, values in (repeats or {}).items()]
+    body = {"run": run.model_dump(mode="json", exclude_none=True), "repeats": again}
     return dict(client.request("POST", "/compare", params={"base": base, **query}, json=body).json())
 
 

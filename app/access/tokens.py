@@ -24,6 +24,15 @@ Kind = Literal["api", "link", "browser"]
 SCOPES: tuple[Scope, ...] = ("read", "submit", "admin")
 LIFETIME_SECONDS = {"link": 15 * 60, "browser": 365 * 86400}
 SHORTEST_ADMIN_TOKEN = 8
+_VALID = sa.and_(
+    tokens.c.hash == sa.bindparam("wanted_hash"),
+    tokens.c.kind == sa.bindparam("wanted_kind"),
+    tokens.c.revoked_at.is_(None),
+    sa.or_(tokens.c.expires_at.is_(None), tokens.c.expires_at > sa.bindparam("now")),
+)
+_HOLDER = (sa.func.coalesce(tokens.c.parent_id, tokens.c.id), tokens.c.name, tokens.c.scope)
+# Every request runs it, and building it costs more than that.
+_FIND_HOLDER = sa.select(*_HOLDER).where(_VALID)
 
 
 @dataclass(frozen=True)
@@ -42,11 +51,8 @@ def _hash(secret: str) -> bytes:
     return hashlib.sha256(secret.encode(errors="replace")).digest()
 
 
-def _valid(secret: str, kind: Kind) -> sa.ColumnElement[bool]:
-    unexpired = sa.or_(tokens.c.expires_at.is_(None), tokens.c.expires_at > clock.now())
-    return sa.and_(
-        tokens.c.hash == _hash(secret), tokens.c.kind == kind, tokens.c.revoked_at.is_(None), unexpired
-    )
+def _wanted(secret: str, kind: Kind) -> dict[str, object]:
+    return {"wanted_hash": _hash(secret), "wanted_kind": kind, "now": clock.now()}
 
 
 def issue(
@@ -73,8 +79,7 @@ def issue(
 
 
 def find_holder(connection: sa.Connection, secret: str, kind: Kind) -> Holder | None:
-    columns = (sa.func.coalesce(tokens.c.parent_id, tokens.c.id), tokens.c.name, tokens.c.scope)
-    row = connection.execute(sa.select(*columns).where(_valid(secret, kind))).first()
+    row = connection.execute(_FIND_HOLDER, _wanted(secret, kind)).first()
     return Holder(*row) if row else None
 
 
@@ -102,8 +107,7 @@ def list_api_tokens(connection: sa.Connection) -> list[dict[str, Any]]:
 
 def use_up(connection: sa.Connection, secret: str, kind: Kind) -> Holder | None:
     """Delete a link or a browser's cookie, and say whose it was."""
-    delete = tokens.delete().where(_valid(secret, kind))
-    row = connection.execute(delete.returning(tokens.c.parent_id, tokens.c.name, tokens.c.scope)).first()
+    row = connection.execute(tokens.delete().where(_VALID).returning(*_HOLDER), _wanted(secret, kind)).first()
     return Holder(*row) if row else None
 
 

@@ -40,12 +40,16 @@ _Name = Annotated[
 ]
 
 
-_Repeats = Annotated[list[Annotated[float, Field(gt=0)]], Field(fail_fast=True)]
+class Repeat(Strict):
+    """Further measurements of a result, which is known by its position in the run."""
+
+    position: int
+    values: Annotated[list[Annotated[float, Field(gt=0)]], Field(fail_fast=True)]
 
 
 class Unstored(Strict):
     run: Run
-    repeats: dict[int, _Repeats] = Field(default_factory=dict)
+    repeats: list[Repeat] = Field(default_factory=list, fail_fast=True)
 
 
 class Threshold(Strict):
@@ -57,11 +61,7 @@ _UNSTORED_SCHEMA = {
     "required": ["run"],
     "properties": {
         "run": {"$ref": "#/components/schemas/Run"},
-        "repeats": {
-            "description": "Further measurements of results, by their position in the run",
-            "type": "object",
-            "additionalProperties": {"type": "array", "items": {"type": "number", "exclusiveMinimum": 0}},
-        },
+        "repeats": {"type": "array", "items": Repeat.model_json_schema()},
     },
 }
 
@@ -97,7 +97,8 @@ def compare(
 def compare_document(database: Db, overrides: Thresholds, body: Body, base: _Base = None) -> Response:
     """The same for a run that is sent along. It is not kept."""
     sent = parse_body(Unstored, body)
-    return json_response(compare_unstored(database, base, sent.run, overrides, sent.repeats))
+    repeats = {repeat.position: repeat.values for repeat in sent.repeats}
+    return json_response(compare_unstored(database, base, sent.run, overrides, repeats))
 
 
 @router.get("/thresholds")

@@ -9,13 +9,13 @@ import sqlalchemy as sa
 
 from warpboard.errors import InputError
 
-from .. import clock, schema
+from .. import schema
 from ..access import tokens
-from ..database import Database, upsert
-from ..tables.runs import runs, settings
+from ..database import Database
+from ..store.stamps import read_stamps
+from ..tables.lookups import suite_stamps
+from ..tables.runs import runs
 from . import lines
-
-RESTORED_SETTING = "restored_at"
 
 
 def _clear(database: Database, connection: sa.Connection, revisions: list[str]) -> None:
@@ -70,9 +70,11 @@ def restore(url: str | None, file: IO[bytes]) -> str:
     schema.refuse_newer(archive.revisions, "this archive")
     with closing(database), database.setting_up() as connection:
         own_tokens: Sequence[sa.Row[Any]] = ()
+        highest_stamp = 0
         if schema.revisions_of(connection):
             schema.upgrade(connection)
             own_tokens = tokens.all_rows(connection)
+            highest_stamp = max(read_stamps(connection).values(), default=0)
             _clear(database, connection, archive.revisions)
         else:
             for revision in archive.revisions:
@@ -81,9 +83,7 @@ def restore(url: str | None, file: IO[bytes]) -> str:
             _load(connection, section)
         schema.upgrade(connection)
         tokens.put_back(connection, own_tokens)
+        # A running server keeps what it has read of a suite for as long as the stamp is the same.
+        connection.execute(suite_stamps.update().values(stamp=suite_stamps.c.stamp + highest_stamp))
         count = connection.scalar(sa.select(sa.func.count()).select_from(runs))
-        mark = upsert(connection, settings).values(name=RESTORED_SETTING, value=str(clock.now()))
-        connection.execute(
-            mark.on_conflict_do_update(index_elements=["name"], set_={"value": mark.excluded.value})
-        )
     return f"Restored into {database}. Runs: {count:,}"

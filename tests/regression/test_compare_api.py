@@ -113,7 +113,9 @@ def test_a_sent_run_is_compared_as_if_stored_and_is_not_kept(lab, api):
     sent = api.post("/compare", json={"run": run}).json()
     assert len(api.get("/runs").json()["items"]) == 10
     assert sent["cases"] == lab.compare(lab.post(run))["cases"]
-    again = api.post("/compare", json={"run": run, "repeats": {"0": [1e-3, 1e-3]}}).json()
+    again = api.post(
+        "/compare", json={"run": run, "repeats": [{"position": 0, "values": [1e-3, 1e-3]}]}
+    ).json()
     assert (changed(sent), changed(again)) == ({0: "slower"}, {})
 
 

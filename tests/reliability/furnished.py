@@ -1,6 +1,7 @@
 """A database with something in every table, and all that a user can see of one."""
 
 import json
+import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -89,3 +90,13 @@ def rows(url):
         }
     database.close()
     return found
+
+
+@contextmanager
+def on_both(folder, postgres):
+    """Clients of two new servers, one on each database."""
+    with (
+        opened(str(folder / "first.db")) as first,
+        opened(postgres.create_database(f"test_{uuid.uuid4().hex}")) as second,
+    ):
+        yield first, second

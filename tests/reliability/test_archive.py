@@ -13,7 +13,7 @@ import pytest
 from tests.reliability.furnished import DOCUMENT, everything, furnish, ok, opened, rows
 from tests.support import ADMIN_TOKEN, WARPBOARD, make_result, make_run, warpboard
 from warpboard.app.archive.export import export
-from warpboard.app.archive.restore import RESTORED_SETTING, restore
+from warpboard.app.archive.restore import restore
 from warpboard.app.database import Database
 from warpboard.app.store.analysis import Analyst
 from warpboard.app.store.ingest import store_run
@@ -35,11 +35,6 @@ def source(tmp_path_factory):
             return url, (folder / "archive").read_bytes(), rows(url), everything(api)
 
 
-def restored_rows(url):
-    found = rows(url)
-    return found | {"settings": [row for row in found["settings"] if RESTORED_SETTING not in row]}
-
-
 def test_the_furnished_database_has_rows_in_every_table(source):
     assert [name for name, found in source[2].items() if not found] == []
 
@@ -48,10 +43,10 @@ def test_a_database_moves_to_postgresql_and_back_with_nothing_changed(source, po
     _, archive, original, shown = source
     there, back = postgres.create_database(f"test_{uuid.uuid4().hex}"), str(tmp_path / "back.db")
     restore(there, io.BytesIO(archive))
-    assert restored_rows(there) == original
+    assert rows(there) == original
     export(there, tmp_path / "second")
     restore(back, io.BytesIO((tmp_path / "second").read_bytes()))
-    assert restored_rows(back) == original
+    assert rows(back) == original
     for url in (there, back):
         with opened(url) as api:
             assert everything(api) == shown
@@ -62,7 +57,7 @@ def test_a_database_moves_to_postgresql_and_back_with_nothing_changed(source, po
 
 
 def test_a_running_server_is_restored_and_keeps_its_own_tokens(source, api, database, database_url):
-    store_run(database, Run.model_validate(make_run()), example=True)
+    store_run(database, Run.model_validate(make_run(make_result("stale", suite="gemm"))), example=True)
     own = api.post("/tokens", json={"name": "own", "scope": "read"}).json()["token"]
     ok(api.get(str(api.base_url.join(api.post("/signin-links").json()["path"]))))
     ok(api.get("/views/overview"))
@@ -71,7 +66,9 @@ def test_a_running_server_is_restored_and_keeps_its_own_tokens(source, api, data
     assert [token["name"] for token in api.get("/tokens").json()["items"]] == ["admin", "ci", "own"]
     ok(api.get("/runs", headers={"Authorization": f"Bearer {own}"}))
     del api.headers["Authorization"]
-    assert "hgemm" in ok(api.get("/views/overview")).text
+    overview = ok(api.get("/views/overview")).text
+    assert "hgemm" in overview
+    assert "stale" not in overview
 
 
 def test_restoring_never_replaces_runs(source, api, database_url):
@@ -134,18 +131,25 @@ def test_an_export_during_writes_holds_whole_runs_and_all_acknowledged_ones(api,
             assert len(other.get("/results?limit=10000").json()["items"]) == 70 * len(found)
 
 
-def test_both_directions_stream(api, database_url, tmp_path):
-    files, size = 64, 2**18
-    for number in range(files):
-        ok(api.post("/runs", json=make_run(id=f"run-{number}")))
-        ok(api.put(f"/runs/run-{number}/original", content=os.urandom(size)))
-    tracemalloc.start()
-    export(database_url, tmp_path / "archive")
-    with (tmp_path / "archive").open("rb") as file:
-        restore(str(tmp_path / "copy.db"), file)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < files * size / 2 < (tmp_path / "archive").stat().st_size
+def test_both_directions_stream(database_url, tmp_path):
+    def peak_memory(copy):
+        tracemalloc.start()
+        export(database_url, tmp_path / "archive")
+        with (tmp_path / "archive").open("rb") as file:
+            restore(str(tmp_path / copy), file)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return peak
+
+    peaks, size = [], 2**18
+    for files in (range(8), range(8, 48)):
+        with opened(database_url) as api:
+            for number in files:
+                ok(api.post("/runs", json=make_run(id=f"run-{number}")))
+                ok(api.put(f"/runs/run-{number}/original", content=os.urandom(size)))
+        peaks.append(peak_memory(f"copy-{len(files)}.db"))
+    assert peaks[1] - peaks[0] < 10 * size
+    assert (tmp_path / "archive").stat().st_size > 48 * size
 
 
 def test_the_commands_pipe_one_database_into_another(source, tmp_path, home):

@@ -9,6 +9,7 @@ from typing import Any
 import orjson
 from pydantic import ValidationError
 
+from ..bounded_json import validate_json
 from ..document import UNKNOWN_DEVICE, Run, describe_errors
 from ..errors import InputError
 from ..limits import MAX_NAME_LENGTH
@@ -86,7 +87,7 @@ def finish(document: Document, upload: Upload, options: ImportOptions, lines: Se
     _apply_options(document, upload, options)
     try:
         content = orjson.dumps(document)
-        run = Run.model_validate_json(content)
+        run = validate_json(Run, content)
     except orjson.JSONEncodeError as error:
         raise InputError(f"it holds a value that cannot be stored: {error}") from None
     except ValidationError as error:

@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from ..bounded_json import check_value_count
 from ..errors import InputError
 
 _START = re.compile(r'^[ \t]*(\[\s*)?\{ *["\n]', re.MULTILINE)
@@ -34,6 +35,7 @@ def find_documents(text: str) -> list[dict[str, Any]]:
     found: list[Any] = []
     if "{" not in text or not _KNOWN_KEY.search(text):
         return found
+    check_value_count(text.encode(errors="replace"))
     text = _C_NON_FINITE.sub('": NaN', text)
     decoder, position = json.JSONDecoder(), 0
     while start := _START.search(text, position):

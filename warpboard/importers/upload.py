@@ -40,6 +40,8 @@ class Upload:
     #: nvbench's binary samples, by file name.
     attachments: dict[str, bytes] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    #: Taken from attachments, one of which any number of results may name.
+    samples_read: int = 0
 
     @classmethod
     def from_path(cls, path: Path) -> "Upload":

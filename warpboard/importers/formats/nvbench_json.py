@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, TypeAdapter, model_validator
 
 from ...errors import InputError
-from ...limits import MAX_SAMPLES
+from ...limits import MAX_SAMPLES, MAX_VALUES
 from ...params import parse_value
 from ..options import ImportOptions
 from ..report import Report, Row, device, facts
@@ -100,6 +100,9 @@ def _samples(summary: _Summary, upload: Upload) -> list[float] | None:
         raise InputError(f"{name} has {len(data)} bytes, which is not {summary.get('size')} float32 samples")
     if count > MAX_SAMPLES:
         upload.note(f"a result keeps its first {MAX_SAMPLES:,} samples")
+    upload.samples_read += min(count, MAX_SAMPLES)
+    if upload.samples_read > MAX_VALUES:
+        raise InputError(f"a run may have at most {MAX_VALUES:,} values: import it without its samples")
     return list(struct.unpack_from(f"<{min(count, MAX_SAMPLES)}f", data))
 
 
