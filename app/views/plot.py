@@ -35,7 +35,6 @@ class Plot:
     measure: Measure
     x_scale: str = ""
     y_scale: str = ""
-    height: int = 340
     #: What the measure is compared with, as values and captions.
     marks: Callable[[Sequence[Point]], list[tuple[float, str]]] = field(default=lambda _: [])
 
@@ -81,7 +80,7 @@ class Plot:
         }
         if troubles := list(_troubles(points, position)):
             layout["yaxis2"] = {"overlaying": "y", "range": [0, 1], "visible": False, "fixedrange": True}
-        return Chart(title, traces + troubles, layout, subtitle, self.height)
+        return Chart(title, traces + troubles, layout, subtitle, 340 if len(lines) < 8 else 420)
 
     def _fastest(self, line: Line) -> list[tuple[Point, float]]:
         read = [(point, value) for point in line.points if (value := self.measure.read(point)) is not None]
