@@ -51,7 +51,9 @@ def test_the_main_job_runs_from_an_install(way, repository, tmp_path, home):
     shutil.rmtree(repository)
     installed = packages / "warpboard"
     for folder in ("app", "frontend", "kernels", "migrations", "worker"):
-        wanted = {path.relative_to(ROOT) for path in (ROOT / folder).rglob("*.*") if path.suffix != ".pyc"}
+        wanted = {
+            path.relative_to(ROOT) for path in (ROOT / folder).rglob("*.*") if "__pycache__" not in path.parts
+        }
         assert [path for path in wanted if not (installed / path).exists()] == []
     outside = {"command": [environment / "bin/warpboard"], "cwd": tmp_path}
     with Server(home, "--examples", **outside) as server:

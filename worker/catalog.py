@@ -54,7 +54,9 @@ def _from_file(path: Path) -> list[Benchmark]:
             if frame.filename == spec.origin
         ]
         where = f"{path}, line {lines[-1]}" if lines else path
-        raise InputError(f"{where}: {type(error).__name__}: {error}") from None
+        lacks_cupy = isinstance(error, ImportError) and error.name == "cupy"
+        advice = ". It needs a GPU and CuPy: see `warpboard doctor`" if lacks_cupy else ""
+        raise InputError(f"{where}: {type(error).__name__}: {error}{advice}") from None
     found: dict[tuple[str, str], Benchmark] = {}
     for item in vars(module).values():
         if isinstance(item, Suite):

@@ -25,7 +25,8 @@ class Finding(NamedTuple):
 
 
 def _install(extra: str) -> str:
-    return f"pip install 'warpboard[{extra}]'"
+    """From a clone: the name `warpboard` on PyPI is not this project's."""
+    return f"pip install '.[{extra}]'"
 
 
 def cupy_wheel(installed: list[str], extra: str) -> Finding:

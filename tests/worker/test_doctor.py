@@ -10,12 +10,12 @@ from warpboard.worker.doctor import cupy_wheel
 @pytest.mark.parametrize(
     ("installed", "extra", "cure"),
     [
-        ([], "cuda13", "pip install 'warpboard[cuda13]'"),
-        (["cupy-cuda13x"], "cuda12", "pip uninstall cupy-cuda13x && pip install 'warpboard[cuda12]'"),
+        ([], "cuda13", "pip install '.[cuda13]'"),
+        (["cupy-cuda13x"], "cuda12", "pip uninstall cupy-cuda13x && pip install '.[cuda12]'"),
         (
             ["cupy", "cupy-cuda12x"],
             "cuda12",
-            "pip uninstall cupy cupy-cuda12x && pip install 'warpboard[cuda12]'",
+            "pip uninstall cupy cupy-cuda12x && pip install '.[cuda12]'",
         ),
         (["cupy-cuda12x"], "cuda13", ""),
     ],
@@ -29,5 +29,5 @@ def test_a_card_that_cannot_be_used_is_a_problem_with_a_cure(monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     done = warpboard("doctor")
     assert done.returncode == 1
-    for text in ("Tesla V100, driver 550.54", "pip install 'warpboard[cuda1", "warpboard serve"):
+    for text in ("Tesla V100, driver 550.54", "pip install '.[cuda1", "warpboard serve"):
         assert text in done.stdout

@@ -10,13 +10,16 @@ from ..errors import InputError
 from ..parts import load
 
 commands = Typer()
-_Names = Annotated[list[str] | None, Option(help="Only this one. May be repeated.")]
+_Names = Annotated[list[str] | None, Option(metavar="NAME", help="Only this one. May be repeated.")]
 
 
 @commands.command()
 def report(
     files: Annotated[
-        list[Path] | None, Argument(help="Result files that `import` reads. Default: the server's results.")
+        list[Path] | None,
+        Argument(
+            metavar="[FILE]...", help="Result files that `import` reads. Default: the server's results."
+        ),
     ] = None,
     suite: _Names = None,
     benchmark: _Names = None,
