@@ -1,4 +1,4 @@
-// The reductions and the elementwise pass: one launch each, 16 bytes to a load. Arrays start on such a boundary.
+// The reductions and the elementwise pass: one launch each. Arrays start on a 16-byte boundary.
 // targets: sm_70 sm_75 sm_87 sm_90a
 // build: VALUE=double THREADS=1024 LOADS=2 WIDTH=2
 // build: VALUE=float THREADS=1024 LOADS=2 WIDTH=4
@@ -15,20 +15,6 @@ constexpr Value THRESHOLD = 5;
 struct alignas(WIDTH * sizeof(Value)) Vector {
   Value values[WIDTH];
 };
-
-__device__ __forceinline__ Vector load(const Vector* at) {
-#if HINT
-  union { Vector v; uint4 w; } u;
-#if HINT == 1
-  u.w = __ldcs((const uint4*)at);
-#else
-  asm volatile("ld.global.nc.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(u.w.x), "=r"(u.w.y), "=r"(u.w.z), "=r"(u.w.w) : "l"(at));
-#endif
-  return u.v;
-#else
-  return *at;
-#endif
-}
 
 // The sum modulo 2^64, and the sum of the upper halves. Together they give an int64 sum exactly.
 struct WideSum {
@@ -104,7 +90,7 @@ __device__ __forceinline__ void reduce(const Value* __restrict__ in, u64 n, Resu
     Vector loaded[LOADS] = {};
 #pragma unroll
     for (int i = 0; i < LOADS; ++i)
-      if (at + i * stride < count) loaded[i] = load(vectors + at + i * stride);
+      if (at + i * stride < count) loaded[i] = vectors[at + i * stride];
 #pragma unroll
     for (int i = 0; i < LOADS; ++i)
       if (at + i * stride < count) add(loaded[i]);

@@ -14,7 +14,7 @@ from .dtypes import C_TYPES
 VECTOR_BYTES = 16
 THREADS_PER_SM = 2048
 #: Below this, the time goes to latency, so the fewest instructions win.
-SMALL_BYTES = 2**20
+FEW_KEYS = 2**19
 
 #: Takes the keys and the output array, launches on the current stream, and returns the output.
 Launch = Callable[[Any, Any], Any]
@@ -27,7 +27,6 @@ class Shape:
     threads: int
     loads: int
     width: int
-    hint: int = 0
 
     @property
     def tile(self) -> int:
@@ -39,11 +38,11 @@ class Shape:
 
 
 def reduction_shape(n: int, itemsize: int) -> Shape:
-    return Shape(256 if n * itemsize < SMALL_BYTES else 1024, 2, VECTOR_BYTES // itemsize)
+    return Shape(256 if n < FEW_KEYS else 1024, 2, VECTOR_BYTES // itemsize)
 
 
 def transform_shape(n: int, itemsize: int) -> Shape:
-    return Shape(128, 1, 1) if n * itemsize < SMALL_BYTES else reduction_shape(n, itemsize)
+    return Shape(256, 1, 1) if n < FEW_KEYS else reduction_shape(n, itemsize)
 
 
 def result_type(reduction: str, dtype: str) -> tuple[int, str]:

@@ -98,6 +98,8 @@ class Sort(ArrayVariants):
         import cupy
 
         keys, out = self.device_arrays(scratch=1)
+        if keys.size == 1:  # In place there would be nothing to time.
+            return self.offload(Call(partial(cupy.sort, keys)), keys)
         return self.offload(Call(partial(_sorted_in_place, out), reset=partial(cupy.copyto, out, keys)), out)
 
     def cub(self) -> Call:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -59,12 +59,12 @@ class Shape:
 def shape_for(gpu: Gpu, n: int, key_bytes: int) -> Shape:
     if gpu.shared_bytes_per_block < 2**17:
         return Shape(256, 15, 14, 15, 3, cells=2048)
-    if n > 2 * 10**8 and gpu.shared_bytes_per_block > 200_000:
-        wide = Shape(1024, 15, 14, 7, 3) if key_bytes == 8 else Shape(1024, 23, 24, 7, 5)
-        return replace(wide, blocks_per_sm=1)
-    if key_bytes == 8:
-        return Shape(512, 15, 14, 15, 3)
-    return Shape(512, 27, 20, 9, 5) if n > 2**22 else Shape(512, 23, 8, 9, 5)
+    if key_bytes == 4:
+        return Shape(512, 27, 20, 9, 5, chunk_tiles=3) if n > 2**22 else Shape(512, 23, 8, 9, 5)
+    # Twice the leaf and twice the tile keep the runs that a scatter writes long enough.
+    if n > 2**28 and gpu.shared_bytes_per_block > 200_000:
+        return Shape(1024, 15, 14, 7, 3, blocks_per_sm=1, chunk_tiles=4)
+    return Shape(512, 15, 14, 15, 3)
 
 
 def bucket_sizes(n: int, shape: Shape) -> list[int]:
@@ -142,7 +142,6 @@ class SampleSort:
         leaves = cupy.empty(most_leaves * SEGMENT.itemsize, np.uint8)
         # The number of leaves, then each further level's numbers of segments and chunks.
         counters = cupy.empty(1 + 2 * len(sizes), np.uint32)
-        self.counters = counters
 
         source, level = keys, self._first_level()
         for depth, size in enumerate(sizes):

@@ -11,7 +11,8 @@ constexpr u32 SEARCH_STEP = 0x1000;
 // Floats of both signs leave such a gap around zero, which would swallow nearly every cell.
 struct alignas(16) Grid {
   u64 first, pivot;
-  u32 lower_shift, upper_shift, splitter_count;
+  u32 lower_shift, upper_shift;
+  u64 splitter_count;
 
   static __device__ u32 shift_for(Key range) {
     const u32 shift = max(bit_width(range) - bit_width(HALF - 1), 0);
