@@ -8,7 +8,6 @@ from warpboard.bench import Gpu
 from warpboard.kernels.primitives import BENCHMARKS, C_TYPES, KINDS, pipelined, streaming
 from warpboard.kernels.primitives import sample_sort as sorting
 from warpboard.kernels.primitives.keys import make_keys, slices
-from warpboard.kernels.primitives.sample_sort.shape import MOST_SINGLE_FAN_OUT
 
 pytestmark = pytest.mark.gpu
 every_dtype = pytest.mark.parametrize("dtype", C_TYPES)
@@ -74,13 +73,13 @@ def test_sort_around_every_edge(cupy, gpu, dtype, tuned_for, monkeypatch):
     shape = sorting.shape_for(gpu, tuned_for, np.dtype(dtype).itemsize)
     monkeypatch.setattr(sorting, "shape_for", lambda *_: shape)
     edges = (1, 32, shape.leaf_items, 32 * shape.leaf_items, shape.threads, shape.leaf, 2 * shape.leaf)
-    two_levels = MOST_SINGLE_FAN_OUT * shape.last_bucket
+    two_levels = shape.threads * shape.last_bucket
     for n in (*around(*edges, shape.tile, 2 * shape.tile, 5 * shape.tile), two_levels, two_levels + 1):
         assert_sorts(cupy, gpu, make_keys(np, n, dtype, "normal"), n)
 
 
 @every_dtype
-@pytest.mark.parametrize("n", [1000, 100_003, 1_300_007])
+@pytest.mark.parametrize("n", [1000, 100_003, 2_100_007])
 def test_sort_orders_any_keys_as_numpy_does(cupy, gpu, dtype, n):
     for label, keys in (*awkward_keys(n, dtype), *((kind, make_keys(np, n, dtype, kind)) for kind in KINDS)):
         assert_sorts(cupy, gpu, keys, label)

@@ -16,7 +16,7 @@ from .shape import bucket_sizes, most_chunk_tiles, shape_for
 #: Positions are 32-bit, and loops step past the last one.
 MOST_KEYS = 2**32 - 2**20
 #: Chunks grow, and buckets are joined into leaves, only while each resident block gets this many.
-LEAST_CHUNKS_PER_BLOCK, LEAST_LEAVES_PER_BLOCK = 8, 0.67
+LEAST_CHUNKS_PER_BLOCK, LEAST_LEAVES_PER_BLOCK = 8, 2
 
 # As in work.cuh.
 SEGMENT = np.dtype([("low", "u8"), ("high", "u8"), ("start", "u4"), ("count", "u4"), ("in_spare", "u8")])
@@ -58,7 +58,7 @@ class SampleSort:
         sizes, blocks = bucket_sizes(n, shape), shape.blocks_per_sm * gpu.sm_count
         tiles = ceil_div(n, LEAST_CHUNKS_PER_BLOCK * blocks * shape.tile)
         self._chunk_size = shape.tile * min(tiles, most_chunk_tiles(shape, keys.itemsize))
-        self._run_size = min(shape.leaf, int(ceil_div(n, blocks) / LEAST_LEAVES_PER_BLOCK))
+        self._run_size = min(shape.leaf, ceil_div(n, LEAST_LEAVES_PER_BLOCK * blocks))
         # Two neighbouring runs exceed the run size. Each segment and each cut run adds a short leaf.
         most_leaves = (4 + len(sizes)) * ceil_div(n, self._run_size)
         self._leaves, self._leaf_count = _bytes(most_leaves * SEGMENT.itemsize), cupy.empty(1, np.uint32)

@@ -7,8 +7,6 @@ from warpboard.bench import Gpu
 
 #: A leaf holds this many mean buckets, which leaves room for the error of sampling.
 HEADROOM = 3
-#: A second level is quicker than a longer sample and search in the only one.
-MOST_SINGLE_FAN_OUT = 320
 #: With this many buckets, the first level already finishes keys that take few values.
 LEAST_FAN_OUT = 64
 
@@ -72,8 +70,6 @@ def most_chunk_tiles(shape: Shape, key_bytes: int) -> int:
 def bucket_sizes(n: int, shape: Shape) -> list[int]:
     """The mean size of a bucket at each level: as few levels as will do, with about the same fan-out."""
     buckets = n / shape.last_bucket
-    if buckets <= min(MOST_SINGLE_FAN_OUT, shape.threads):
-        return [shape.last_bucket]
-    levels = max(2, math.ceil(math.log(buckets, shape.threads)))
+    levels = math.ceil(math.log(buckets, shape.threads))
     fan_out = max(LEAST_FAN_OUT, buckets ** (1 / levels))
     return [*(int(n / fan_out**level) for level in range(1, levels)), shape.last_bucket]
