@@ -9,6 +9,7 @@
 using i64 = long long;
 using Value = VALUE;
 
+constexpr int TILE = THREADS * LOADS;
 constexpr bool IS_INTEGER = Value(0.5) == 0;
 constexpr Value THRESHOLD = 5;
 
@@ -78,7 +79,7 @@ __device__ __forceinline__ Result join_block(Result own) {
 template <typename Reduction, typename Result>
 __device__ __forceinline__ void reduce(const Value* __restrict__ in, u64 n, Result* out, Result* partials, u32* finished) {
   const Vector* vectors = (const Vector*)in;
-  const u64 count = n / WIDTH, stride = u64(gridDim.x) * THREADS;
+  const u64 count = n / WIDTH;
   Result own = Reduction::none();
   const auto add = [&](const Vector& vector) {
 #pragma unroll
@@ -86,14 +87,14 @@ __device__ __forceinline__ void reduce(const Value* __restrict__ in, u64 n, Resu
   };
   const bool has_tail = blockIdx.x == 0 && threadIdx.x < n % WIDTH;
   const Value tail = has_tail ? in[count * WIDTH + threadIdx.x] : 0;
-  for (u64 at = blockIdx.x * THREADS + threadIdx.x; at < count; at += LOADS * stride) {
+  for (u64 at = u64(blockIdx.x) * TILE + threadIdx.x; at < count; at += u64(gridDim.x) * TILE) {
     Vector loaded[LOADS] = {};
 #pragma unroll
     for (int i = 0; i < LOADS; ++i)
-      if (at + i * stride < count) loaded[i] = vectors[at + i * stride];
+      if (at + i * THREADS < count) loaded[i] = vectors[at + i * THREADS];
 #pragma unroll
     for (int i = 0; i < LOADS; ++i)
-      if (at + i * stride < count) add(loaded[i]);
+      if (at + i * THREADS < count) add(loaded[i]);
   }
   if (has_tail) own = Reduction::join(own, Reduction::of(tail));
   own = join_block<Reduction>(own);
@@ -133,7 +134,7 @@ __device__ __forceinline__ Value transformed(Value x) {
 
 extern "C" __global__ void __launch_bounds__(THREADS)
     transform(const Value* __restrict__ in, u64 n, Value* __restrict__ out) {
-  const u64 first = u64(blockIdx.x) * THREADS * LOADS + threadIdx.x, count = n / WIDTH;
+  const u64 first = u64(blockIdx.x) * TILE + threadIdx.x, count = n / WIDTH;
   Vector loaded[LOADS] = {};
 #pragma unroll
   for (int i = 0; i < LOADS; ++i)

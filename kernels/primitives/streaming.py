@@ -13,6 +13,8 @@ from .dtypes import C_TYPES
 
 VECTOR_BYTES = 16
 THREADS_PER_SM = 2048
+#: A long reduction takes several waves of blocks, so that faster SMs do more of it.
+WAVE_BYTES = 2**29
 #: Below this, the time goes to latency, so the fewest instructions win.
 FEW_KEYS = 2**19
 
@@ -58,9 +60,10 @@ def reducer(gpu: Gpu, reduction: str, n: int, dtype: str) -> Launch:
     """Shaped for about `n` keys. It has scratch memory of its own, so it serves one stream at a time."""
     import cupy
 
-    shape = reduction_shape(n, np.dtype(dtype).itemsize)
+    itemsize = np.dtype(dtype).itemsize
+    shape, waves = reduction_shape(n, itemsize), max(1, n * itemsize // WAVE_BYTES)
     kernel = shape.kernel(f"reduce_{reduction}", dtype)
-    blocks = min(THREADS_PER_SM // shape.threads * gpu.sm_count, ceil_div(n, shape.tile))
+    blocks = min(waves * THREADS_PER_SM // shape.threads * gpu.sm_count, ceil_div(n, shape.tile))
     length, result_dtype = result_type(reduction, dtype)
     partials, finished = cupy.empty(blocks * length, result_dtype), cupy.zeros(1, np.uint32)
 

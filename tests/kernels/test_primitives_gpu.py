@@ -110,7 +110,7 @@ def test_reductions_and_transform_around_every_edge(cupy, gpu, dtype):
     small, large = (streaming.reduction_shape(n, itemsize) for n in (1, 10**9))
     whole_grid = large.tile * streaming.THREADS_PER_SM // large.threads * gpu.sm_count
     edges = (1, small.width, small.threads, small.tile // small.loads, small.tile, streaming.FEW_KEYS)
-    for n in around(*edges, whole_grid // large.loads, whole_grid):
+    for n in around(*edges, streaming.FEW_KEYS + large.tile // large.loads, whole_grid):
         # Small whole numbers add up exactly in every type, so one lost key shows.
         keys = np.random.default_rng(n).integers(-20, 20, n).astype(dtype)
         keys[-1] = 21
