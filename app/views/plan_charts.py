@@ -48,7 +48,10 @@ def plan_chart(plan: Mapping[str, Any], colours: Mapping[str, str], by_epoch: bo
             "insidetextanchor": "middle",
             "textangle": 0,
             "textfont": {"color": "black"},
-            "marker": {"color": colours[kernel], "line": {"color": "white", "width": 1}},
+            "marker": {
+                "color": colours[kernel],
+                "opacity": [0.7 if place % 2 else 1 for place in range(len(group))],
+            },
             "hoverinfo": "text",
             "hovertext": [
                 hover(f"Segment {it['segment']}", kernel, it["device"], format_quantity(it["seconds"], "s"))

@@ -87,6 +87,11 @@ def test_transfers_can_leave_the_gpu_alone():
     assert (plan(0.5).verdict, plan(0.5).seconds) == ("GPU alone is best", 2)
 
 
+def test_a_second_gpu_is_left_out_where_transfers_outweigh_it():
+    timings = [Timing("GPU", "k", 0, segment, 1, 1, 1) for segment in range(2)]
+    assert best_plan(timings, {"GPU": 2}).verdict == "GPU alone is best"
+
+
 def test_an_epoch_never_mixes_pushing_and_pulling():
     times = {"cpu-push": (1, 10), "cpu-pull": (8, 2)}
     plan = best_plan(

@@ -73,7 +73,7 @@ class Plan:
     @property
     def verdict(self) -> str:
         if len(self.devices) == 1:
-            return f"{self.devices[0]} alone is best"
+            return f"{self.best_alone[0] if self.best_alone else self.devices[0]} alone is best"
         shared = f"Sharing among {len(self.devices)} devices"
         if not self.best_alone or not self.seconds:
             return f"{shared} is best"
