@@ -88,20 +88,24 @@ def stored_seconds(path, folder):
             server.terminate()
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 100_000])
-    parser.add_argument("--format", nargs="+", choices=FILES, default=list(FILES))
-    arguments = parser.parse_args()
+def measure(formats, sizes):
     print(f"CPU seconds, at a load of {os.getloadavg()[0]:.1f}")
     print(f"{'format':16}{'rows':>8}{'read':>8}{'stored':>8}")
-    for name in arguments.format:
-        for rows in arguments.rows:
+    for name in formats:
+        for rows in sizes:
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder, name)
                 path.write_text(FILES[name](rows))
                 read, stored = library_seconds(path, rows), stored_seconds(path, folder)
             print(f"{name:16}{rows:8}{read:8.2f}{stored:8.2f}", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 100_000])
+    parser.add_argument("--format", nargs="+", choices=FILES, default=list(FILES))
+    arguments = parser.parse_args()
+    measure(arguments.format, arguments.rows)
 
 
 if __name__ == "__main__":
