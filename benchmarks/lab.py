@@ -148,3 +148,18 @@ def ceilings_run(device):
         for name, work in (("fp32", {"flops": 2e13 * speed}), ("copy", {"bytes": 1e12 * speed}))
     ]
     return header(0, SUITES + 1, device) | {"results": measured}
+
+
+def sweep_run(device):
+    """Eight stages at twelve grid sizes, for the page on scaling."""
+    measured = [
+        {
+            "suite": "pipeline",
+            "benchmark": f"stage{stage}",
+            "params": {"n": 2**20, "grid_size": 2**power},
+            "device": "gpu0",
+            "metrics": {"time": {"unit": "s", "value": 1e-5 * (1 + stage + 2 ** (9 - power))}},
+        }
+        for stage, power in itertools.product(range(8), range(12))
+    ]
+    return header(0, SUITES + 2, device) | {"results": measured}

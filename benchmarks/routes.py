@@ -61,7 +61,9 @@ class Visitor:
     def __init__(self, http, size, chance):
         self._http, self._size, self._chance = http, size, chance
         self._day = size.days + 2
-        http.send("POST", f"{API}/runs", segment_run() | {"id": "segments"})
+        segments = segment_run() | {"id": "segments", "started_at": lab.header(0, 0, 0)["started_at"]}
+        for run in (segments, *map(lab.sweep_run, range(size.devices))):
+            http.send("POST", f"{API}/runs", run)
 
     def draw(self):
         """What a path may name, and the numbers of its suite and device."""

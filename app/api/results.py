@@ -2,7 +2,8 @@
 
 from fastapi import APIRouter, Response
 
-from ..store import catalog, points
+from ..store import points
+from ..views.library import Library
 from ..web import Db, Limit, Selected, json_response
 
 router = APIRouter(tags=["results"])
@@ -21,4 +22,4 @@ def list_results(
 @router.get("/benchmarks")
 def list_benchmarks(database: Db) -> Response:
     with database.read() as connection:
-        return json_response({"items": catalog.list_benchmarks(connection), "next": None})
+        return json_response({"items": Library(connection).benchmarks, "next": None})

@@ -8,6 +8,7 @@ for every metric in that order, after the number of counts, then all the samples
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -61,30 +62,41 @@ def _contents(samples: bool) -> list[sa.Column[bytes]]:
     return [result_blocks.c.results, result_blocks.c.samples] if samples else [result_blocks.c.results]
 
 
+@cache
+def _run_query(samples: bool) -> sa.Executable:
+    own = result_blocks.c.run_id == sa.bindparam("run")
+    return sa.select(*_contents(samples)).where(own).order_by(result_blocks.c.number)
+
+
 def read_run(connection: sa.Connection, run_id: int, samples: bool = False) -> list[ResultData]:
-    query = (
-        sa.select(*_contents(samples))
-        .where(result_blocks.c.run_id == run_id)
-        .order_by(result_blocks.c.number)
+    rows = connection.execute(_run_query(samples), {"run": run_id})
+    return [result for row in rows for result in _unpack(*tuple(row))]
+
+
+@cache
+def _blocks_query(samples: bool) -> sa.Executable:
+    return sa.select(result_blocks.c.number, *_contents(samples)).where(
+        result_blocks.c.run_id == sa.bindparam("run"),
+        result_blocks.c.number.in_(sa.bindparam("numbers", expanding=True)),
     )
-    return [result for row in connection.execute(query) for result in _unpack(*tuple(row))]
+
+
+def each_place(
+    connection: sa.Connection, places: Iterable[Place], samples: bool = False
+) -> Iterator[tuple[Place, ResultData]]:
+    """A block at a time, in no particular order."""
+    wanted: defaultdict[int, defaultdict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for run_id, position in places:
+        wanted[run_id][position // BLOCK_LENGTH].append(position)
+    for run_id, positions in wanted.items():
+        rows = connection.execute(_blocks_query(samples), {"run": run_id, "numbers": list(positions)})
+        for number, *contents in rows.all():
+            block = _unpack(*contents)
+            for position in positions[number]:
+                yield (run_id, position), block[position % BLOCK_LENGTH]
 
 
 def read_places(
     connection: sa.Connection, places: Iterable[Place], samples: bool = False
 ) -> dict[Place, ResultData]:
-    wanted: defaultdict[int, defaultdict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for run_id, position in places:
-        wanted[run_id][position // BLOCK_LENGTH].append(position)
-    query = sa.select(result_blocks.c.number, *_contents(samples)).where(
-        result_blocks.c.run_id == sa.bindparam("run"),
-        result_blocks.c.number.in_(sa.bindparam("numbers", expanding=True)),
-    )
-    found = {}
-    for run_id, positions in wanted.items():
-        for number, *contents in connection.execute(query, {"run": run_id, "numbers": list(positions)}):
-            block = _unpack(*contents)
-            found.update(
-                {(run_id, position): block[position % BLOCK_LENGTH] for position in positions[number]}
-            )
-    return found
+    return dict(each_place(connection, places, samples))

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from warpboard.limits import MAX_RESULTS
 
 from .. import clock
-from ..tables.runs import STATUSES, cases, devices, latest, results, run_devices, runs
+from ..tables.runs import STATUSES, cases, devices, latest, results, runs, settings
 from . import blocks
 from .branches import default_branches
 from .selection import Selection
@@ -16,59 +16,67 @@ from .selection import Selection
 RUNS_SEARCHED, RUNS_OFFERED = 200, 30
 
 
-def fingerprint(connection: sa.Connection) -> object:
-    """Changes with the default branch, and when a run comes, goes or gets another device."""
-    entry = sa.cast(run_devices.c.run_id, sa.BigInteger)
-    sums = (
-        sa.func.count(),
-        sa.func.max(entry),
-        sa.func.sum(entry),
-        sa.func.sum(run_devices.c.id * sa.cast(run_devices.c.device_id, sa.BigInteger)),
-    )
-    return tuple(connection.execute(sa.select(*sums)).one()), default_branches(connection)
+def read_settings(connection: sa.Connection) -> dict[str, str]:
+    """Among them the default branch and the last restore, either of which changes every result."""
+    return dict(connection.execute(sa.select(settings)).all())
 
 
-def list_benchmarks(connection: sa.Connection) -> list[dict[str, Any]]:
-    """Every benchmark that has a result. `at` is its newest, and `example` says that it has no other kind."""
+def count_cases(connection: sa.Connection) -> int:
+    return connection.execute(sa.select(sa.func.count()).select_from(cases)).scalar_one()
+
+
+def list_benchmarks(connection: sa.Connection, suites: Sequence[str]) -> list[dict[str, Any]]:
+    """Each benchmark that has a result. `at` is its newest, and `example` says that it has no other kind."""
     names = (cases.c.suite, cases.c.benchmark)
     query = (
         sa.select(
             *names,
             sa.func.count(cases.c.id.distinct()),
             sa.func.count(cases.c.variant.distinct()),
+            sa.func.count(),
             sa.func.max(latest.c.at),
             sa.func.min(sa.cast(devices.c.example, sa.Integer)),
         )
         .join_from(cases, latest, latest.c.case_id == cases.c.id)
         .join(devices, devices.c.id == latest.c.device_id)
+        .where(cases.c.suite.in_(suites))
+        .group_by(*names)
     )
     return [
-        {"suite": suite, "benchmark": name, "cases": count, "variants": variants}
+        {"suite": suite, "benchmark": name, "cases": count, "variants": variants, "results": shown}
         | {"at": clock.to_iso(at), "example": bool(example)}
-        for suite, name, count, variants, at, example in sorted(connection.execute(query.group_by(*names)))
+        for suite, name, count, variants, shown, at, example in sorted(connection.execute(query))
     ]
 
 
-def sample_results(connection: sa.Connection) -> list[blocks.ResultData]:
-    """One good result of each benchmark, variant and device: enough to tell which views suit it."""
+def _shape(result: blocks.ResultData) -> tuple[object, ...]:
+    names = (*map(result.get, ("suite", "benchmark", "variant")), "ceiling" in result)
+    return (*names, *(tuple(result.get(part, ())) for part in ("params", "metrics", "work")))
+
+
+def sample_results(connection: sa.Connection, suites: Sequence[str]) -> list[blocks.ResultData]:
+    """Enough good results to tell which views suit a benchmark: of each variant, each device's shape."""
     place = sa.cast(latest.c.run_id, sa.BigInteger) * MAX_RESULTS + latest.c.position
     query = (
         sa.select(sa.func.max(place))
-        .join_from(latest, cases, latest.c.case_id == cases.c.id)
+        .join_from(cases, latest, latest.c.case_id == cases.c.id)
         .join(results, (results.c.run_id == latest.c.run_id) & (results.c.position == latest.c.position))
-        .where(results.c.status == STATUSES.index("ok"))
+        .where(results.c.status == STATUSES.index("ok"), cases.c.suite.in_(suites))
         .group_by(cases.c.suite, cases.c.benchmark, cases.c.variant, latest.c.device_id)
     )
     places = [divmod(number, MAX_RESULTS) for number in connection.scalars(query)]
-    return list(blocks.read_places(connection, places).values())
+    return list({_shape(result): result for _, result in blocks.each_place(connection, places)}.values())
 
 
-def count_by_device(connection: sa.Connection) -> dict[int, tuple[int, str]]:
-    """Each device's number of latest results, and the newest one's moment."""
-    query = sa.select(latest.c.device_id, sa.func.count(), sa.func.max(latest.c.at)).group_by(
-        latest.c.device_id
+def count_by_device(connection: sa.Connection, suites: Sequence[str]) -> list[dict[str, Any]]:
+    """For each suite and device, the number of latest results and the newest one's moment."""
+    groups = (cases.c.suite, latest.c.device_id)
+    query = (
+        sa.select(*groups, sa.func.count().label("results"), sa.func.max(latest.c.at).label("at"))
+        .join_from(cases, latest, latest.c.case_id == cases.c.id)
+        .where(cases.c.suite.in_(suites))
     )
-    return {device_id: (count, clock.to_iso(at)) for device_id, count, at in connection.execute(query)}
+    return [dict(row) for row in connection.execute(query.group_by(*groups)).mappings()]
 
 
 def benchmarks_in(connection: sa.Connection, run_ids: Sequence[int]) -> list[tuple[str, str]]:
@@ -76,7 +84,7 @@ def benchmarks_in(connection: sa.Connection, run_ids: Sequence[int]) -> list[tup
     names = (cases.c.suite, cases.c.benchmark)
     query = sa.select(*names).join_from(results, cases, cases.c.id == results.c.case_id)
     query = query.where(results.c.run_id.in_(run_ids)).group_by(*names)
-    return list(connection.execute(query.order_by(sa.func.min(results.c.position))).tuples())
+    return list(connection.execute(query.order_by(sa.func.min(results.c.position))))
 
 
 def chosen_runs(connection: sa.Connection, selection: Selection) -> Sequence[int]:
@@ -88,10 +96,23 @@ def chosen_runs(connection: sa.Connection, selection: Selection) -> Sequence[int
     return connection.scalars(query.limit(RUNS_SEARCHED)).all()
 
 
+def _branches_query() -> sa.Select[Any]:
+    """Steps through the index from one name to the next, where grouping would read every run."""
+    least = sa.select(sa.func.min(runs.c.branch).label("name"))
+    names = least.cte("names", recursive=True)
+    following = least.where(runs.c.branch > names.c.name).scalar_subquery()
+    names = names.union_all(sa.select(following).where(names.c.name.is_not(None)))
+    newest = sa.select(sa.func.max(runs.c.at)).where(runs.c.branch == names.c.name).scalar_subquery()
+    return sa.select(names.c.name).where(names.c.name.is_not(None)).order_by(newest.desc())
+
+
+_BRANCHES = _branches_query()
+
+
 def other_branches(connection: sa.Connection) -> list[str]:
     """The most recently measured first."""
-    query = sa.select(runs.c.branch).where(runs.c.branch.not_in(default_branches(connection)))
-    return list(connection.scalars(query.group_by(runs.c.branch).order_by(sa.func.max(runs.c.at).desc())))
+    defaults = default_branches(connection)
+    return [name for name in connection.scalars(_BRANCHES) if name not in defaults]
 
 
 def recent_runs(connection: sa.Connection, suites: Sequence[str], also: Sequence[str]) -> dict[str, str]:

@@ -145,5 +145,5 @@ class Submission:
 
 def store_run(database: Database, run: Run, example: bool = False) -> bool:
     submission = Submission(run, example)
-    with database.write() as connection:
+    with database.write(shared=True) as connection:
         return submission.store(connection)

@@ -8,7 +8,7 @@ from warpboard.devices import normalise_name
 from warpboard.document import UNKNOWN_DEVICE, Device
 from warpboard.errors import InputError
 
-from ..database import Lock, hold, upsert
+from ..database import upsert
 from ..errors import NotFound
 from ..tables.history import unanalysed, vectors
 from ..tables.imports import device_aliases, given_names
@@ -52,7 +52,6 @@ def _users_devices(name: str) -> sa.ColumnElement[bool]:
 
 
 def _name_entries(connection: sa.Connection, name: str, *where: sa.ColumnElement[bool]) -> None:
-    hold(connection, Lock.DEVICES)
     if not (entry_ids := connection.scalars(sa.select(run_devices.c.id).where(*where)).all()):
         raise NotFound("there is no such device")
     connection.execute(given_names.delete().where(given_names.c.entry_id.in_(entry_ids)))
@@ -82,7 +81,6 @@ def list_aliases(connection: sa.Connection) -> list[dict[str, Any]]:
 
 def add_alias(connection: sa.Connection, alias: str, name: str) -> None:
     """From now on, and in every stored run, `alias` means `name`."""
-    hold(connection, Lock.DEVICES)
     normal = normalise_name(alias)
     if UNKNOWN_DEVICE in (normal, normalise_name(name)):
         raise InputError("unknown devices are not all one model; name each by its id")
@@ -101,7 +99,6 @@ def add_alias(connection: sa.Connection, alias: str, name: str) -> None:
 
 
 def remove_alias(connection: sa.Connection, alias: str) -> None:
-    hold(connection, Lock.DEVICES)
     delete = device_aliases.delete().where(device_aliases.c.normal_alias == normalise_name(alias))
     if (name := connection.scalar(delete.returning(device_aliases.c.name))) is None:
         raise NotFound(f"there is no alias {alias!r}")

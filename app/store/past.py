@@ -21,7 +21,8 @@ _LAYOUTS = sa.select(layouts.c.id, layouts.c.series).where(
 _ENTRIES = (
     sa.select(PLACE, runs.c.at, vectors.c.entry_id, vectors.c.layout_id, run_devices.c.run_id)
     .join_from(vectors, run_devices)
-    .join(runs)
+    # The product keeps the planner from reading the runs of other layouts.
+    .join(runs, runs.c.id == run_devices.c.run_id + 0 * vectors.c.layout_id)
     .where(~runs.c.provisional)
 )
 _FIGURES = sa.select(vectors.c.entry_id, vectors.c.figures).where(

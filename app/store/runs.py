@@ -15,11 +15,14 @@ from . import blocks, latest, originals
 from .annotations import read_annotations
 from .devices import list_devices
 from .paging import cut, read_cursor
-from .search import matching
+from .search import matching_runs
+from .stamps import raise_stamps
+
+_FIND = sa.select(runs).where(runs.c.public_id == sa.bindparam("id"))
 
 
 def find_run(connection: sa.Connection, public_id: str) -> sa.Row[Any]:
-    if row := connection.execute(sa.select(runs).where(runs.c.public_id == public_id)).first():
+    if row := connection.execute(_FIND, {"id": public_id}).first():
         return row
     if connection.scalar(sa.select(deleted_runs).where(deleted_runs.c.public_id == public_id)):
         raise Gone(f"run {public_id} was deleted")
@@ -55,13 +58,11 @@ def list_runs(
     connection: sa.Connection, limit: int, cursor: str | None = None, search: str = ""
 ) -> dict[str, Any]:
     """Newest first."""
-    query = (
-        sa.select(runs).where(*matching(search)).order_by(runs.c.at.desc(), runs.c.id.desc()).limit(limit + 1)
-    )
+    newest = (runs.c.at.desc(), runs.c.id.desc())
+    ids = matching_runs(connection, search).order_by(*newest).limit(limit + 1).correlate(None)
     if cursor:
-        query = query.where(
-            sa.tuple_(runs.c.at, runs.c.id) < sa.tuple_(*map(sa.literal, read_cursor(cursor, 2)))
-        )
+        ids = ids.where(sa.tuple_(runs.c.at, runs.c.id) < sa.tuple_(*map(sa.literal, read_cursor(cursor, 2))))
+    query = sa.select(runs).where(runs.c.id.in_(ids)).order_by(*newest)
     rows, following = cut(connection.execute(query).all(), limit, lambda row: (row.at, row.id))
     return {"items": describe_runs(connection, rows), "next": following}
 
@@ -73,17 +74,23 @@ def run_document(connection: sa.Connection, public_id: str, samples: bool = Fals
 
 def delete_run(connection: sa.Connection, public_id: str) -> None:
     """Remember the id, so that a retried submission does not bring the run back."""
-    run_id = find_run(connection, public_id).id
+    run = find_run(connection, public_id)
+    raise_stamps(connection, run.summary["suites"])
     connection.execute(upsert(connection, deleted_runs).on_conflict_do_nothing(), {"public_id": public_id})
-    own_cases = sa.select(results.c.case_id).where(results.c.run_id == run_id)
+    own_cases = sa.select(results.c.case_id).where(results.c.run_id == run.id)
     shown = latest_table.delete().where(
-        latest_table.c.case_id.in_(own_cases), latest_table.c.run_id == run_id
+        latest_table.c.case_id.in_(own_cases), latest_table.c.run_id == run.id
     )
-    orphaned = sorted(set(connection.scalars(shown.returning(latest_table.c.case_id))))
-    connection.execute(results.delete().where(results.c.run_id == run_id))
-    connection.execute(runs.delete().where(runs.c.id == run_id))
-    for some in in_lists(orphaned):
-        latest.offer(connection, results.c.case_id.in_(some))
+    orphaned = connection.execute(shown.returning(*latest_table.c["case_id", "device_id"])).all()
+    connection.execute(results.delete().where(results.c.run_id == run.id))
+    connection.execute(runs.delete().where(runs.c.id == run.id))
+    entries = sa.select(run_devices.c.id).where(
+        run_devices.c.device_id.in_({row.device_id for row in orphaned})
+    )
+    # The sum keeps the planner from trying every entry on every case.
+    on_devices = (results.c.run_device_id + 0).in_(entries.correlate(None))
+    for some in in_lists(sorted({row.case_id for row in orphaned})):
+        latest.offer(connection, results.c.case_id.in_(some), on_devices)
     originals.delete_unused(connection)
 
 

@@ -1,41 +1,28 @@
-"""What views read from the database, remembered until its results change."""
+"""What views read from the database, remembered until the suite's results change, in whichever process."""
 
 import re
-import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
 
 import sqlalchemy as sa
 
 from warpboard.baseline import baseline_speedups
 
+from ..database import in_lists
 from ..store import catalog
 from ..store.devices import list_devices
 from ..store.points import Point, find_points
 from ..store.selection import Selection
+from ..store.stamps import read_stamps
+from .ceilings import SUITE as CEILINGS
 from .ceilings import Ceilings, ceiling_share, find_ceilings
 from .colours import variant_colours
+from .memory import Found, memory_of
 
-REMEMBERED_POINTS = 30_000
 _VERBOSE = re.compile(r"^NVIDIA |\((R|TM)\)|( \d+-Core)? Processor| CPU @ [\d.]+GHz| \d+GB HBM\w*")
 _Value = TypeVar("_Value")
-
-
-@dataclass
-class _Memory:
-    """Holds for as long as the database has the same `stamp`, whichever process writes to it."""
-
-    stamp: object
-    facts: dict[str, Any] = field(default_factory=dict)
-    points: dict[str, tuple[list[Point], bool]] = field(default_factory=dict)
-
-
-_memories: WeakKeyDictionary[sa.Engine, _Memory] = WeakKeyDictionary()
-_lock = threading.Lock()
 
 
 class Library:
@@ -44,33 +31,56 @@ class Library:
     def __init__(self, connection: sa.Connection) -> None:
         self.connection = connection
         self.devices = list_devices(connection)
-        stamp = (catalog.fingerprint(connection), self.devices)
-        memory = _memories.get(connection.engine)
-        if memory is None or memory.stamp != stamp:
-            memory = _memories[connection.engine] = _Memory(stamp)
-        self._memory = memory
+        self._stamps = read_stamps(connection)
+        self._memory = memory_of(connection, (catalog.read_settings(connection), self.devices))
 
-    def remember(self, name: str, read: Callable[[sa.Connection], _Value]) -> _Value:
-        if name not in self._memory.facts:
-            self._memory.facts[name] = read(self.connection)
-        value: _Value = self._memory.facts[name]
-        return value
+    def _stamp(self, suites: Sequence[str]) -> object:
+        """Of these suites or of all, and of the ceilings that their points are set against."""
+        return [self._stamps.get(suite) for suite in (*suites, CEILINGS)] if suites else self._stamps
 
-    @property
+    def remember(self, name: str, suite: str, read: Callable[[], _Value]) -> _Value:
+        """Something drawn from one suite's points."""
+        return self._memory.fact((name, suite), (self._stamp([suite]), self.colours), read)
+
+    def _of_each_suite(
+        self, read: Callable[[sa.Connection, Sequence[str]], list[dict[str, Any]]]
+    ) -> list[dict[str, Any]]:
+        """The items of every suite in order. Only those suites that have changed are read."""
+        known: dict[str, tuple[int, list[dict[str, Any]]]] = self._memory.fact(read, None, dict)
+        own = known.copy()
+        stale = {
+            name: stamp for name, stamp in self._stamps.items() if name not in own or own[name][0] != stamp
+        }
+        fresh: dict[str, tuple[int, list[dict[str, Any]]]] = {
+            name: (stamp, []) for name, stamp in stale.items()
+        }
+        for some in in_lists(list(stale)):
+            for item in read(self.connection, some):
+                fresh[item["suite"]][1].append(item)
+        known |= fresh
+        own |= fresh
+        return [item for name in sorted(self._stamps) for item in own[name][1]]
+
+    @cached_property
     def benchmarks(self) -> list[dict[str, Any]]:
-        return self.remember("benchmarks", catalog.list_benchmarks)
+        return self._of_each_suite(catalog.list_benchmarks)
 
-    @property
+    @cached_property
     def samples(self) -> list[dict[str, Any]]:
-        return self.remember("samples", catalog.sample_results)
+        return self._of_each_suite(catalog.sample_results)
 
-    @property
+    @cached_property
+    def device_counts(self) -> list[dict[str, Any]]:
+        return self._of_each_suite(catalog.count_by_device)
+
+    @cached_property
     def colours(self) -> dict[str, str]:
-        return self.remember("colours", variant_colours)
+        count = catalog.count_cases(self.connection)
+        return self._memory.fact("colours", count, lambda: variant_colours(self.connection))
 
-    @property
+    @cached_property
     def ceilings(self) -> Ceilings:
-        return self.remember("ceilings", find_ceilings)
+        return self._memory.fact("ceilings", self._stamp([CEILINGS]), lambda: find_ceilings(self.connection))
 
     @cached_property
     def device_names(self) -> dict[int, str]:
@@ -82,19 +92,18 @@ class Library:
             names |= {device_id: name for device_id, name in short.items() if name and uses[name] == 1}
         return names
 
-    def points(self, selection: Selection, limit: int) -> tuple[list[Point], bool]:
-        """Enriched points, and whether there are more."""
-        key, known = repr((selection, limit)), self._memory.points
-        if (found := known.get(key)) is None:
-            points, following = find_points(self.connection, selection, limit)
+    def points(self, selection: Selection, limit: int) -> Found:
+        """Enriched points without their telemetry, and whether there are more."""
+
+        def read() -> Found:
+            points, following = find_points(self.connection, selection, limit, lean=True)
             self.enrich(points)
-            found = points, following is not None
-        with _lock:
-            known.pop(key, None)
-            known[key] = found
-            while sum(len(points) + 100 for points, _ in known.values()) > REMEMBERED_POINTS:
-                del known[next(iter(known))]
-        return [point.copy() for point in found[0]], found[1]
+            return points, following is not None
+
+        # A chosen run of another suite may have been deleted.
+        stamp = self._stamp(() if selection.runs else selection.suites)
+        points, more = self._memory.points(repr((selection, limit)), stamp, read)
+        return [point.copy() for point in points], more
 
     def enrich(self, points: Sequence[Point]) -> None:
         """Add what views need beyond the stored result."""

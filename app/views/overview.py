@@ -1,9 +1,11 @@
 """What is here, and what is new?"""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from ..store import catalog, runs
+from .. import clock
+from ..store import runs
 from ..store.selection import Selection
 from ..tabular import Column, Table
 from .axes import Axis, find_axes, grouped, settings_of
@@ -34,16 +36,16 @@ def _headline_chart(library: Library, benchmarks: list[dict[str, Any]]) -> Chart
 
 
 def overview(library: Library) -> dict[str, Any]:
-    recent = runs.list_runs(library.connection, RECENT_RUNS)["items"]
-    return library.remember("overview", lambda _: _contents(library)) | {"runs": recent}
-
-
-def _contents(library: Library) -> dict[str, Any]:
-    counts = catalog.count_by_device(library.connection)
+    counts = grouped(library.device_counts, lambda count: count["device_id"])
     devices = [
-        device | {"short_name": library.device_names[device["id"]], "results": count[0], "at": count[1]}
+        device
+        | {
+            "short_name": library.device_names[device["id"]],
+            "results": sum(count["results"] for count in own),
+            "at": clock.to_iso(max(count["at"] for count in own)),
+        }
         for device in library.devices
-        if (count := counts.get(device["id"]))
+        if (own := counts.get(device["id"]))
     ]
     devices.sort(
         key=lambda device: (device["kind"] != "cpu", not device["example"], device["results"]), reverse=True
@@ -59,11 +61,14 @@ def _contents(library: Library) -> dict[str, Any]:
             {
                 "name": name,
                 "benchmarks": own,
-                "chart": _headline_chart(library, own) if index < MOST_SUITES else None,
+                "chart": library.remember("headline", name, partial(_headline_chart, library, own))
+                if index < MOST_SUITES
+                else None,
             }
             for index, (name, own) in enumerate(suites)
         ],
         "examples": any(device["example"] for device in devices),
+        "runs": runs.list_runs(library.connection, RECENT_RUNS)["items"],
     }
 
 

@@ -62,15 +62,21 @@ class Scope:
     def _asked_for(self, item: dict[str, Any]) -> bool:
         return self.selection.admits_benchmark(item["suite"], item["benchmark"])
 
+    def _all_fit(self, among: Sequence[dict[str, Any]]) -> bool:
+        devices = len(self._device_ids())
+        sizes = (min(item["results"], item["cases"] * devices) for item in among if item["cases"] <= MOST_POINTS)
+        return bool(self.selection.runs) or sum(sizes) <= MOST_MIXED_POINTS
+
     def pick_suite(
         self,
         among: Sequence[dict[str, Any]],
         optional: bool = False,
         key: Callable[[dict[str, Any]], Any] = prominence,
     ) -> str:
-        """An optional suite is empty for all of them. `key` ranks benchmarks for the default."""
+        """An optional suite is empty for all of them, if they fit. `key` ranks benchmarks for the default."""
         asked = [item for item in among if self._asked_for(item)]
         options = {name: name for name in (*(item["suite"] for item in among), *self.selection.suites[:1])}
+        optional = optional and self._all_fit(among)
         default = None if optional or not asked else max(asked, key=key)["suite"]
         self.choices.asked["suite"] = list(self.selection.suites)
         options = {"": "All"} | options if optional else options
