@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from warpboard.limits import MAX_RESULTS
 
 from .. import clock
-from ..tables.runs import STATUSES, cases, devices, latest, results, runs, settings
+from ..tables.runs import STATUSES, cases, devices, latest, results, run_devices, runs, settings
 from . import blocks
 from .branches import default_branches
 from .selection import Selection
@@ -94,6 +94,14 @@ def chosen_runs(connection: sa.Connection, selection: Selection) -> Sequence[int
     chosen = runs.c.public_id.in_(selection.runs) if selection.runs else runs.c.branch == selection.branch
     query = sa.select(runs.c.id).where(chosen).order_by(runs.c.at.desc())
     return connection.scalars(query.limit(RUNS_SEARCHED)).all()
+
+
+def runs_on(connection: sa.Connection, public_ids: Sequence[str], device_ids: Sequence[int]) -> set[str]:
+    """Those of the runs that used one of the devices."""
+    # The sum keeps the planner from starting at a device, which has far more entries.
+    used = (run_devices.c.device_id + 0).in_(device_ids)
+    query = sa.select(runs.c.public_id).join(run_devices).where(runs.c.public_id.in_(public_ids), used)
+    return set(connection.scalars(query))
 
 
 def _branches_query() -> sa.Select[Any]:

@@ -31,6 +31,8 @@ _DETACHED = runs.c.branch.is_(None) & runs.c.provisional
 _ACKNOWLEDGED = sa.select(acknowledgements.c.entry_id).where(
     acknowledgements.c.case_id == sa.bindparam("case")
 )
+# The series of a page share their runs, and the runs of a commit its moment.
+_moment = lru_cache(maxsize=8192)(clock.to_iso)
 
 
 class _Point(NamedTuple):
@@ -137,10 +139,10 @@ def _changes(
 def _shown(point: _Point, timed: bool) -> dict[str, Any]:
     return {
         "run_id": point.public_id,
-        "at": clock.to_iso(point.at),
+        "at": _moment(point.at),
         "position": point.position,
         "commit": point.commit,
-        "committed_at": point.committed_at and clock.to_iso(point.committed_at),
+        "committed_at": point.committed_at and _moment(point.committed_at),
         "status": STATUSES[point.status],
         "value": point.time,
         "time": point.time if timed else None,

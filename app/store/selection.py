@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,6 +11,12 @@ from warpboard.params import Value, value_key
 
 from ..tables.runs import cases
 from .devices import list_devices, matches_device
+
+
+@cache
+def _cases_query(filtered: tuple[str, ...], whole: bool) -> sa.Executable:
+    named = (cases.c[name].in_(sa.bindparam(name, expanding=True)) for name in filtered)
+    return sa.select(cases if whole else cases.c.id).where(*named).order_by(cases.c.id)
 
 
 @dataclass(frozen=True)
@@ -26,21 +33,20 @@ class Selection:
     #: Public ids. They take the place of the branch.
     runs: Sequence[str] = ()
 
-    def _named(self) -> list[sa.ColumnElement[bool]]:
-        named = (
-            (cases.c.suite, self.suites),
-            (cases.c.benchmark, self.benchmarks),
-            (cases.c.variant, self.variants),
-        )
-        return [column.in_(names) for column, names in named if names]
+    def _named(self, connection: sa.Connection, whole: bool) -> sa.Result[Any]:
+        given = {"suite": self.suites, "benchmark": self.benchmarks, "variant": self.variants}
+        given = {column: list(names) for column, names in given.items() if names}
+        return connection.execute(_cases_query(tuple(given), whole), given)
 
     def find_case_ids(self, connection: sa.Connection) -> Sequence[int]:
-        if self.params:
-            return list(self.find_cases(connection))
-        return connection.scalars(sa.select(cases.c.id).where(*self._named()).order_by(cases.c.id)).all()
+        return (
+            list(self.find_cases(connection))
+            if self.params
+            else self._named(connection, False).scalars().all()
+        )
 
     def find_cases(self, connection: sa.Connection) -> dict[int, sa.Row[Any]]:
-        rows = connection.execute(sa.select(cases).where(*self._named()).order_by(cases.c.id))
+        rows = self._named(connection, True).all()
         return {row.id: row for row in rows if self.admits_case(row.variant, row.params)}
 
     def admits_benchmark(self, suite: str, benchmark: str) -> bool:

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, TypeVar
 
 from warpboard.params import Params, Value, format_value, params_key, value_key
@@ -39,7 +40,12 @@ def show_value(value: Value) -> str:
 
 def show_params(params: Mapping[str, Value]) -> str:
     """Equal neighbours are named together: `m=n=k=4096`."""
-    names = list(params)
+    return _show_params(tuple(params), *params.values())
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _show_params(names: tuple[str, ...], *values: Value) -> str:
+    params = dict(zip(names, values, strict=True))
     return "".join(
         f"{name}="
         if following and is_number(params[name]) and value_key(params[following]) == value_key(params[name])
@@ -55,8 +61,9 @@ def without(point: Point, names: Collection[str]) -> Params:
 def param_values(points: Iterable[Point]) -> dict[str, list[Value]]:
     """Each param's distinct values, in order."""
     found: defaultdict[str, set[tuple[int, Value]]] = defaultdict(set)
-    for point in points:
-        for name, value in point["params"].items():
+    # The points of a case share their params.
+    for params in {id(point["params"]): point["params"] for point in points}.values():
+        for name, value in params.items():
             found[name].add(value_key(value))
     return {name: [value for _, value in sorted(keys)] for name, keys in found.items()}
 

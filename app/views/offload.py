@@ -216,7 +216,7 @@ def offload(scope: Scope) -> View:
         return scope.nothing(text, "warpboard run primitives")
     benchmark = scope.pick_benchmark(suitable)
     suite = [item["benchmark"] for item in suitable if item["suite"] in scope.selection.suites]
-    small = sum(item["cases"] for item in suitable if item["benchmark"] in suite) <= MOST_POINTS // 2
+    small = sum(item["results"] for item in suitable if item["benchmark"] in suite) <= MOST_POINTS // 2
     scope.selection = replace(scope.selection, benchmarks=suite if small else [benchmark])
     everything = scope.load()
     gpu = [point for point in scope.admitted(everything) if point["device_kind"] != "cpu"]

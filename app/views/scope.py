@@ -64,7 +64,9 @@ class Scope:
 
     def _all_fit(self, among: Sequence[dict[str, Any]]) -> bool:
         devices = len(self._device_ids())
-        sizes = (min(item["results"], item["cases"] * devices) for item in among if item["cases"] <= MOST_POINTS)
+        sizes = (
+            min(item["results"], item["cases"] * devices) for item in among if item["cases"] <= MOST_POINTS
+        )
         return bool(self.selection.runs) or sum(sizes) <= MOST_MIXED_POINTS
 
     def pick_suite(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from warpboard.params import params_key
 from warpboard.units import metric_value
 
+from ..store import catalog
 from ..store.points import Point
 from .axes import Axis, constant_params, find_axes, grouped, settings_of, show_params, without
 from .ranking import conditions_of
@@ -71,11 +72,14 @@ def pair_with_cpu(scope: Scope, gpu: Sequence[Point], loaded: Sequence[Point]) -
                     point["cpu"] = min(rivals, key=lambda rival: rival["time"], default=None)
 
     pair(gpu, loaded)
-    cpus = [str(device["id"]) for device in scope.library.devices if device["kind"] == "cpu"]
+    cpus = [device["id"] for device in scope.library.devices if device["kind"] == "cpu"]
     by_run = grouped(gpu, lambda point: point["run_id"])
-    for run_id, points in list(by_run.items())[: MOST_RUNS * bool(cpus)]:
-        selection = replace(scope.selection, variants=(), params={}, devices=cpus, runs=[run_id])
-        pair(points, scope.library.points(selection, MOST_POINTS)[0])
+    with_cpu = catalog.runs_on(scope.library.connection, list(by_run)[:MOST_RUNS], cpus)
+    for run_id in with_cpu:
+        selection = replace(
+            scope.selection, variants=(), params={}, devices=list(map(str, cpus)), runs=[run_id]
+        )
+        pair(by_run[run_id], scope.library.points(selection, MOST_POINTS)[0])
 
 
 def find_offloads(points: Sequence[Point]) -> list[Offload]:
