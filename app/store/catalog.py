@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from warpboard.limits import MAX_RESULTS
 
 from .. import clock
+from ..tables.history import vectors
 from ..tables.runs import STATUSES, cases, devices, latest, results, run_devices, runs, settings
 from . import blocks
 from .branches import default_branches
@@ -82,8 +83,11 @@ def count_by_device(connection: sa.Connection, suites: Sequence[str]) -> list[di
 def benchmarks_in(connection: sa.Connection, run_ids: Sequence[int]) -> list[tuple[str, str]]:
     """The runs' suites and benchmarks, in their own order."""
     names = (cases.c.suite, cases.c.benchmark)
+    # One entry of each layout has all the cases that the others have.
+    entries = sa.select(sa.func.min(run_devices.c.run_id)).join_from(run_devices, vectors)
+    entries = entries.where(run_devices.c.run_id.in_(run_ids)).group_by(vectors.c.layout_id)
     query = sa.select(*names).join_from(results, cases, cases.c.id == results.c.case_id)
-    query = query.where(results.c.run_id.in_(run_ids)).group_by(*names)
+    query = query.where(results.c.run_id.in_(connection.scalars(entries).all())).group_by(*names)
     return list(connection.execute(query.order_by(sa.func.min(results.c.position))))
 
 

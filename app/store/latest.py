@@ -34,7 +34,10 @@ def best_results(preferred: sa.ColumnElement[bool], *where: sa.ColumnElement[boo
         sa.select(*series, standing.label("standing"), runs.c.at, results.c.run_id, results.c.position)
         .add_columns(place.label("place"))
         .join_from(results, runs, runs.c.id == results.c.run_id)
-        .join(run_devices, run_devices.c.id == results.c.run_device_id)
+        # Naming the run again lets PostgreSQL find one run's entries without reading them all.
+        .join(
+            run_devices, (run_devices.c.id == results.c.run_device_id) & (run_devices.c.run_id == runs.c.id)
+        )
         .where(*where)
         .subquery()
     )
