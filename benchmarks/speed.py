@@ -112,7 +112,7 @@ class Session:
             }
             if self._arguments.mlflow:
                 mlflow = rivals.mlflow(self._arguments.mlflow, self._database(kind)[0], self._scratch)
-                servers["MLflow"] = stack.enter_context(mlflow), 2
+                servers["MLflow"] = stack.enter_context(mlflow), 1
             results, seconds = defaultdict(int), defaultdict(float)
             for round_number in range(INGEST_ROUNDS + 1):
                 runs = [visitor.new_run() for _ in range(RUNS_PER_ROUND)]

@@ -9,21 +9,21 @@ from warpboard.limits import MAX_RESULTS
 
 from .. import clock
 from ..tables.history import vectors
-from ..tables.runs import STATUSES, cases, devices, latest, results, run_devices, runs, settings
+from ..tables.runs import STATUSES, cases, devices, latest, results, run_devices, runs
 from . import blocks
 from .branches import default_branches
 from .selection import Selection
 
 RUNS_SEARCHED, RUNS_OFFERED = 200, 30
+_CASES_STAMP = sa.select(
+    sa.select(sa.func.count()).select_from(cases).scalar_subquery(),
+    sa.select(cases.c.hash).order_by(cases.c.id.desc()).limit(1).scalar_subquery(),
+)
 
 
-def read_settings(connection: sa.Connection) -> dict[str, str]:
-    """Among them the default branch and the last restore, either of which changes every result."""
-    return dict(connection.execute(sa.select(settings)).all())
-
-
-def count_cases(connection: sa.Connection) -> int:
-    return connection.execute(sa.select(sa.func.count()).select_from(cases)).scalar_one()
+def cases_stamp(connection: sa.Connection) -> object:
+    """Changes when a case is added."""
+    return tuple(connection.execute(_CASES_STAMP).one())
 
 
 def list_benchmarks(connection: sa.Connection, suites: Sequence[str]) -> list[dict[str, Any]]:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 import sqlalchemy as sa
 
+from .. import clock
 from ..tables.lookups import suite_stamps
 from .statements import Upsert
 
@@ -25,7 +26,8 @@ def read_stamps(connection: sa.Connection) -> dict[str, int]:
 
 
 def raise_stamps(connection: sa.Connection, suites: Iterable[str]) -> None:
-    if rows := [{"suite": suite, "stamp": 1} for suite in sorted(suites)]:
+    # A new suite starts at the clock, clear of any namesake that a restore has removed.
+    if rows := [{"suite": suite, "stamp": clock.now()} for suite in sorted(suites)]:
         connection.execute(_RAISE.on(connection), rows)
 
 

@@ -32,7 +32,7 @@ class Library:
         self.connection = connection
         self.devices = list_devices(connection)
         self._stamps = read_stamps(connection)
-        self._memory = memory_of(connection, (catalog.read_settings(connection), self.devices))
+        self._memory = memory_of(connection, self.devices)
 
     def _stamp(self, suites: Sequence[str]) -> object:
         """Of these suites or of all, and of the ceilings that their points are set against."""
@@ -75,8 +75,8 @@ class Library:
 
     @cached_property
     def colours(self) -> dict[str, str]:
-        count = catalog.count_cases(self.connection)
-        return self._memory.fact("colours", count, lambda: variant_colours(self.connection))
+        stamp = catalog.cases_stamp(self.connection)
+        return self._memory.fact("colours", stamp, lambda: variant_colours(self.connection))
 
     @cached_property
     def ceilings(self) -> Ceilings:
