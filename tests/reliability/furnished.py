@@ -94,9 +94,7 @@ def rows(url):
 
 @contextmanager
 def on_both(folder, postgres):
-    """Clients of two new servers, one on each database."""
-    with (
-        opened(str(folder / "first.db")) as first,
-        opened(postgres.create_database(f"test_{uuid.uuid4().hex}")) as second,
-    ):
+    """Clients of two new servers, one on each database. PostgreSQL's locale knows more than ASCII."""
+    url = postgres.create_database(f"test_{uuid.uuid4().hex}", "LOCALE 'C.UTF-8' TEMPLATE template0")
+    with opened(str(folder / "first.db")) as first, opened(url) as second:
         yield first, second

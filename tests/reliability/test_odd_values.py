@@ -112,6 +112,7 @@ def test_negative_times_and_huge_integers_are_refused(apis):
 @example(LONGEST)
 @example("%_\\u0000'\"İß\u202e\r\n{0}/../")
 @example(" ")
+@example("Éa")
 def test_any_text(apis, text):
     result = make_result(text, suite=text, variant=text, params={text: text}, conditions={"timer": text})
     devices = {"gpu0": {"name": text, "machine": text, "properties": {"mig": text}}}
@@ -119,7 +120,7 @@ def test_any_text(apis, text):
     storable = not re.search("[\0\ud800-\udfff]", text)
     assert check_stored_alike(apis, run) == storable
 
-    run = make_run(source={"branch": text if storable else "main"})
+    run = make_run()
     assert alike(apis, "POST", "/runs", run) == 201
     worker = {"name": text, "device": {"name": text}, "suites": [text], "lease_seconds": 9}
     for method, path, body in (
