@@ -33,7 +33,7 @@ def parse_arguments():
     parser.add_argument("--database", nargs="+", choices=DATABASES, default=list(DATABASES))
     parser.add_argument("--part", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--only", default="", metavar="REGEX", help="Only these reads, pages and commands")
-    parser.add_argument("--repeats", type=int, default=20, help="Of each read and page")
+    parser.add_argument("--repeats", type=int, default=20, help="Of each read and page; of commands, a sixth")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="Keep the SQLite stores here")
     parser.add_argument("--postgres", metavar="URL", help="Keep the PostgreSQL stores on this server")
@@ -96,7 +96,7 @@ class Session:
             for path in filter(wanted, paths if part in parts else ()):
                 visitor.read(path, self._arguments.repeats, record[part])
         facts = self._race(kind, http, visitor) if "ingest" in parts else {}
-        for _ in range(3 if "commands" in parts else 0):
+        for _ in range(max(self._arguments.repeats // 6, 1) * ("commands" in parts)):
             time_commands(server, visitor, self._scratch, wanted, record["commands"])
         if "writes" in parts:
             visitor.write(record["writes"])
