@@ -68,7 +68,11 @@ class Visitor:
     def draw(self):
         """What a path may name, and the numbers of its suite and device."""
         chance, size = self._chance, self._size
-        day, suite, device = chance.randrange(1, size.days), *map(chance.randrange, size[1:])
+        day, suite, device = (
+            chance.randrange(1, size.days),
+            chance.randrange(size.suites),
+            chance.randrange(size.devices),
+        )
         benchmark, n, dtype, variant = chance.choice(lab.CASES)
         benchmark = lab.benchmark_name(suite, benchmark)
         return {

@@ -135,7 +135,7 @@ def main():
             for size in arguments.size:
                 session.measure(kind, size)
     rows = {name: list(row.values()) for name, row in session.facts.items()}
-    print_table("Store", list(session.facts["Results"]), rows)
+    print_table("Store", list(session.facts.get("Results", ())), rows)
     for part, title in TITLES.items():
         session.timings[part].print(title)
     if "importers" in arguments.part:

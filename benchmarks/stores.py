@@ -1,4 +1,4 @@
-"""Fills a database with the lab's runs, in a tenth of the time that submitting them would take.
+"""Fills a database with the lab's runs, far sooner than submitting them would.
 
 A suite's first day, and the day of its step, are stored as the server stores them. A later run gets its own
 header, and a copy of the results of such a run on an equally fast device. Blocks are compressed one by one
@@ -30,9 +30,10 @@ class Size(NamedTuple):
     days: int
     suites: int
     devices: int
+    copying: bool
 
 
-SIZES = {"small": Size(50, 1, 2), "large": Size(100, lab.SUITES, lab.DEVICES)}
+SIZES = {"small": Size(50, 1, 2, False), "large": Size(100, lab.SUITES, lab.DEVICES, True)}
 _COPIES = sa.Table(
     "copies",
     sa.MetaData(),
@@ -126,14 +127,12 @@ def fill(url, size):
     database, originals = Database(url), {}
     database.migrate()
     keys = list(itertools.product(range(size.suites), range(size.devices)))
-    # A small lab is quick to store for real.
-    copying = size.devices > lab.SPEEDS * 2
     for day in range(size.days):
-        if copying:
+        if size.copying:
             print(f"\rFilling: day {day + 1} of {size.days}", end="", file=sys.stderr)
         with database.write() as connection:
             _hurry(connection)
-            real = {key for key in keys if not copying or day in (0, lab.step_day(key[0]))}
+            real = {key for key in keys if not size.copying or day in (0, lab.step_day(key[0]))}
             originals |= {key: _original(connection, day, *key) for key in sorted(real)}
             if copied := [key for key in keys if key not in real]:
                 first = _copy_runs(connection, day, copied, originals)
@@ -164,4 +163,4 @@ def bytes_per_result(url):
             total = "SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables"
         size = connection.exec_driver_sql(total).scalar()
     database.close()
-    return count, size / count
+    return count, float(size) / count

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .params import params_key
+from .params import value_key
 from .units import metric_value
 
 ResultData = Mapping[str, Any]
@@ -21,6 +21,8 @@ def speedup(result: ResultData, rival: ResultData) -> float | None:
 
 def _comparable(result: ResultData, rival: ResultData) -> bool:
     ours, theirs = result.get("conditions") or {}, rival.get("conditions") or {}
+    if ours == theirs:
+        return True
     same_timer = ours.get("timer") == theirs.get("timer") or "wall" in (
         ours.get("timer"),
         theirs.get("timer"),
@@ -62,4 +64,5 @@ def _family(result: ResultData, variant: str | None) -> object:
 
 
 def _values(result: ResultData, names: frozenset[str]) -> object:
-    return params_key({name: result["params"][name] for name in names})
+    params = result["params"]
+    return frozenset([(name, value_key(params[name])) for name in names])

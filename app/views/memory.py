@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from ..store.points import Point
 
-REMEMBERED_POINTS = 10_000
+REMEMBERED_POINTS = 6000
 _Value = TypeVar("_Value")
 Found = tuple[list[Point], bool]
 

@@ -100,3 +100,13 @@ def test_against_measures_again_in_fresh_processes(server, tmp_path, monkeypatch
     assert "median of 3 processes" in (tmp_path / "report.md").read_text()
     assert len(set((tmp_path / "processes").read_text().split())) == 4
     assert len(server.api.get("/runs").json()["items"]) == 2
+
+
+def test_a_long_table_keeps_every_change_and_counts_the_unchanged_rest(tmp_path):
+    def run(slow):
+        return make_run(*(make_result(f"k{n}", [2.0 if n == slow else 1.0] * 5) for n in range(206)))
+
+    base, new = written(tmp_path / "base.json", run(None)), written(tmp_path / "new.json", run(205))
+    lines = warpboard("compare", base, new).stdout.splitlines()
+    assert any("k205" in line and "slower" in line for line in lines)
+    assert lines[-1].startswith("And 5 more that are the same")

@@ -11,6 +11,8 @@ Data = Mapping[str, Any]
 MARKDOWN_ROWS = 15
 MARKDOWN_LISTED = 5
 MARKDOWN_TEXT = 160
+# Rich takes half a millisecond a row.
+TERMINAL_SAME_ROWS = 200
 PIPED_WIDTH = 200
 _HEADINGS = ("case", "base", "new", "change", "interval", "verdict", "reason")
 _STYLES = {"slower": "bold red", "faster": "green", "unsure": "yellow"}
@@ -126,13 +128,15 @@ def print_comparison(comparison: Data, file: TextIO, with_same: bool = True) -> 
     table = Table(box=box.SIMPLE_HEAD)
     for heading in _HEADINGS:
         table.add_column(heading, overflow="fold", justify="right" if heading in _HEADINGS[1:4] else "left")
-    for row in rows:
-        if with_same or row[5] != "same":
-            cells = [Text(_printable(cell)) for cell in row]
-            cells[5].stylize(_STYLES.get(row[5], ""))
-            table.add_row(*cells)
+    same = [row for row in rows if row[5] == "same"] if with_same else []
+    for row in [row for row in rows if row[5] != "same"] + same[:TERMINAL_SAME_ROWS]:
+        cells = [Text(_printable(cell)) for cell in row]
+        cells[5].stylize(_STYLES.get(row[5], ""))
+        table.add_row(*cells)
     if table.rows:
         console.print(table)
+    if more := len(same[TERMINAL_SAME_ROWS:]):
+        console.print(f"And {more:,} more that are the same: --match finds one, and --format json has all.")
     for title, items in lists.items():
         console.print("\n  ".join([f"{title} ({len(items)}):", *map(_printable, items)]))
 
