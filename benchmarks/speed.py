@@ -16,7 +16,7 @@ import psycopg
 import sqlalchemy as sa
 
 from benchmarks import importing, rivals, routes, stores
-from benchmarks.commands import time_commands
+from benchmarks.commands import ARCHIVING, COMMANDS, time_commands
 from benchmarks.stopwatch import Http, Timings, print_table
 from tests.support import Postgres, Server, wait_for
 
@@ -82,22 +82,23 @@ class Session:
             facts["First page after that, s"] = f"{http.seconds:.2f}"
             wait_for(lambda: not http.json("GET", f"{routes.API}/regressions")["pending"], 1200)
             visitor = routes.Visitor(http, size, random.Random(self._arguments.seed))
-            facts |= self._visit(kind, store, server, http, visitor)
+            facts |= self._visit(kind, store, url, server, http, visitor)
             status = Path(f"/proc/{server.process.pid}/status").read_text()
             facts["Server's peak memory, MB"] = f"{int(re.search(r'VmHWM:(.*)kB', status)[1]) * 1024e-6:.0f}"
         facts["Load average"] = f"{os.getloadavg()[0]:.1f}"
         for name, value in facts.items():
             self.facts[name][store] = value
 
-    def _visit(self, kind, store, server, http, visitor):
+    def _visit(self, kind, store, url, server, http, visitor):
         parts, wanted = self._arguments.part, re.compile(self._arguments.only).search
         record = {part: partial(self.timings[part].add, store) for part in TITLES}
         for part, paths in (("reads", routes.READS), ("pages", routes.PAGES)):
             for path in filter(wanted, paths if part in parts else ()):
                 visitor.read(path, self._arguments.repeats, record[part])
         facts = self._race(kind, http, visitor) if "ingest" in parts else {}
+        commands = list(filter(wanted, COMMANDS + ARCHIVING * store.endswith("small")))
         for _ in range(max(self._arguments.repeats // 6, 1) * ("commands" in parts)):
-            time_commands(server, visitor, self._scratch, wanted, record["commands"])
+            time_commands(commands, server, url, visitor, self._scratch, record["commands"])
         if "writes" in parts:
             visitor.write(record["writes"])
             if untimed := routes.untimed_routes(http, [*routes.READS, *self.timings["writes"].names]):
