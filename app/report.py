@@ -1,5 +1,6 @@
 """The dashboard's views as one HTML file that needs no server."""
 
+import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -52,7 +53,7 @@ def _sections(
             yield name, view.subject or "All suites", view
 
 
-def write_report(library: Library, selection: Selection) -> str:
+def write_report(library: Library, selection: Selection) -> bytes:
     connection = library.connection
     asked = [
         item for item in library.benchmarks if selection.admits_benchmark(item["suite"], item["benchmark"])
@@ -70,7 +71,9 @@ def write_report(library: Library, selection: Selection) -> str:
         row["run_id"] for name, _, view in sections if name == "explore" for row in view.tables[0].rows
     )
     static = FRONTEND / "static"
-    return templates.get_template("report.html").render(
+    # As part of the text, the five megabytes of plotly.js would take ten times that in copies.
+    mark = uuid.uuid4().hex
+    page = templates.get_template("report.html").render(
         subjects=grouped(sections, lambda section: section[1]),
         questions=QUESTIONS,
         runs=describe_runs(
@@ -78,12 +81,13 @@ def write_report(library: Library, selection: Selection) -> str:
         ),
         written=clock.to_iso(clock.now()),
         style=Markup((static / "style.css").read_text(encoding="utf-8")),
-        plotly=Markup(PLOTLY_FILE.read_text(encoding="utf-8")),
+        plotly=mark,
         script=Markup((static / "chart.js").read_text(encoding="utf-8")),
     )
+    return page.encode().replace(mark.encode(), PLOTLY_FILE.read_bytes())
 
 
-def report_on(runs: Sequence[Run], selection: Selection) -> str:
+def report_on(runs: Sequence[Run], selection: Selection) -> bytes:
     """A report of runs that no server holds."""
     with TemporaryDirectory() as folder:
         database = Database(str(Path(folder) / "report.db"))

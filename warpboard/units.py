@@ -5,6 +5,7 @@ from typing import Any
 
 # A result that states a rate itself, as an imported table may, keeps it in the metric `<kind>_rate`.
 RATE_UNITS = {"flops": "FLOP/s", "edges": "TEPS", "bytes": "B/s", "items": "items/s"}
+_STATED_RATES = [(kind, f"{kind}_rate") for kind in RATE_UNITS]
 
 _LARGE = ((1e15, "P"), (1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, ""))
 _SMALL = ((1.0, ""), (1e-3, "m"), (1e-6, "µ"), (1e-9, "n"))
@@ -18,11 +19,11 @@ def metric_value(result: Mapping[str, Any], name: str) -> float | None:
 
 def rates(result: Mapping[str, Any]) -> dict[str, float]:
     """Work per second by kind, the most telling kind first."""
-    seconds, work = metric_value(result, "time"), result.get("work") or {}
-    found = {}
-    for kind in RATE_UNITS:
-        if (stated := metric_value(result, f"{kind}_rate")) is not None:
-            found[kind] = stated
+    metrics, work = result["metrics"] if result["status"] == "ok" else {}, result.get("work") or {}
+    seconds, found = metric_value(result, "time"), {}
+    for kind, stated in _STATED_RATES:
+        if stated in metrics:
+            found[kind] = metrics[stated]["value"]
         elif seconds and work.get(kind) is not None:
             found[kind] = work[kind] / seconds
     return found

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Path, Query, Response
 from pydantic import Field
 
+from warpboard.collector import collector_paused
 from warpboard.document import Run, Strict
 from warpboard.limits import MAX_NAME_LENGTH
 from warpboard.regression.report import to_markdown
@@ -67,6 +68,7 @@ _UNSTORED_SCHEMA = {
 
 
 @router.get("/compare")
+@collector_paused()
 def compare(
     database: Db,
     overrides: Thresholds,

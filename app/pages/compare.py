@@ -4,6 +4,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
+from warpboard.collector import collector_paused
 from warpboard.regression import report
 from warpboard.regression.sides import BRANCH_PREFIX
 
@@ -19,6 +20,7 @@ router = APIRouter()
 
 
 @router.get("/compare")
+@collector_paused()
 def compare_page(
     request: Request, database: Db, overrides: Thresholds, base: str = "", new: str = "", match: str = ""
 ) -> Response:

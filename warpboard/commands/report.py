@@ -44,9 +44,9 @@ def report(
     else:
         from ..client import Client
 
-        page = Client(server).request("GET", "/report", params=filters | {"branch": branch}).text
+        page = Client(server).request("GET", "/report", params=filters | {"branch": branch}).content
     try:
-        out.write_text(page, encoding="utf-8")
+        out.write_bytes(page)
     except OSError as error:
         raise InputError(f"cannot write {out}: {error.strerror}") from None
     print(f"Wrote {out}")
