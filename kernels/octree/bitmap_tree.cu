@@ -220,7 +220,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, 3)
     merge_parts(dynamic_shared, part_bitmaps + plan.first_part * BITMAP_QUADS, plan.parts);
   } else {
     __syncthreads();
-    fill_bitmap((u32*)shared.words, blockIdx.x, {grouped, starts, tile_count}, 0, 1, lane_bits_for(plan.size, tile_count, 1));
+    fill_bitmap((u32*)shared.words, blockIdx.x, {grouped, starts, tile_count}, 0, 1,
+                lane_bits_for(plan.size, tile_count, 1));
   }
   __syncthreads();
 
@@ -234,7 +235,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, 3)
     atomicOr(&shared.crowded_warps, 1u << warp_id());
   if (warp_id() == 0) {
     const u32 upper_nodes = upper.rank_by_warp(codes_before);
-    const Totals found{warp_look_back(status, plan.position, Totals::of(total.codes(), upper_nodes + total.nodes()).packed)};
+    const Totals found{
+        warp_look_back(status, plan.position, Totals::of(total.codes(), upper_nodes + total.nodes()).packed)};
     if (lane_id() == 0) start = found, low_start = Totals::of(found.codes(), found.nodes() + upper_nodes);
   }
   const Octree tree{children, cells, masks};
@@ -248,8 +250,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, 3)
     __syncthreads();
   }
   // The last warps have the fewest low nodes.
-  upper.store(threadIdx.x - (THREADS - 3 * WARP_SIZE), tree, BUCKET_LEVEL, corner, start.codes(), start.nodes(), codes_before,
-              [&](u32 owner) { return low_start.nodes() + shared.before_owner[owner].level7(); });
+  upper.store(threadIdx.x - (THREADS - 3 * WARP_SIZE), tree, BUCKET_LEVEL, corner, start.codes(), start.nodes(),
+              codes_before, [&](u32 owner) { return low_start.nodes() + shared.before_owner[owner].level7(); });
   store_codes(shared, corner, codes + start.codes());
 }
 

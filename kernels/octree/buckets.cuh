@@ -72,7 +72,8 @@ __device__ __forceinline__ void fill_bitmap(u32* bitmap, u32 bucket, const Tiles
          unfinished &= unfinished - 1) {
       const int lane = __ffs(unfinished) - 1;
       const u32 long_end = __shfl_sync(ALL_LANES, end, lane);
-      for (u32 quad = __shfl_sync(ALL_LANES, first, lane) + lane_id(); quad < long_end; quad += QUADS_IN_FLIGHT * WARP_SIZE)
+      for (u32 quad = __shfl_sync(ALL_LANES, first, lane) + lane_id(); quad < long_end;
+           quad += QUADS_IN_FLIGHT * WARP_SIZE)
         set_bits(bitmap, bucket, tiles.codes, quad, long_end, WARP_SIZE);
     }
   }

@@ -27,7 +27,7 @@ def build(device: Gpu, points: Any) -> Call:
     tile_items = 32 if large else 8
     tile = THREADS * tile_items
     tiles, tile_bytes = ceil_div(n, tile), 4 * (BUCKETS + tile)
-    # A bucket of uniform points has at most four in each tile.
+    # A bucket of uniform points averages four in a large tile.
     heavy = 10 * max(tiles, THREADS)
     part_size = 2 * heavy
 

@@ -27,7 +27,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, 2)
   for (int batch = 0; batch < TILE_ITEMS; batch += BATCH) {
     float4 loaded[BATCH];
 #pragma unroll
-    for (int i = 0; i < BATCH; ++i) loaded[i] = __ldcs(points + first + min((batch + i) * THREADS + threadIdx.x, size - 1));
+    for (int i = 0; i < BATCH; ++i)
+      loaded[i] = __ldcs(points + first + min((batch + i) * THREADS + threadIdx.x, size - 1));
 #pragma unroll
     for (int i = 0; i < BATCH; ++i) {
       codes[batch + i] = morton_code(loaded[i]);
@@ -106,7 +107,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, 3)
     u32 bucket = OWN_BUCKETS * owner, part = slot - first_parts[owner];
     while (part >= parts_of(size_of(bucket))) part -= parts_of(size_of(bucket++));
     const u32 size = size_of(bucket), parts = parts_of(size);
-    fill_bitmap((u32*)bitmap, bucket, {grouped, starts, tile_count}, part, parts, lane_bits_for(size, tile_count, parts));
+    fill_bitmap((u32*)bitmap, bucket, {grouped, starts, tile_count}, part, parts,
+                lane_bits_for(size, tile_count, parts));
     __syncthreads();
 #pragma unroll
     for (int i = 0; i < BITMAP_QUADS; i += THREADS)
