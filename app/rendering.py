@@ -1,5 +1,6 @@
 """Renders the templates."""
 
+import gc
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import orjson
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 from markupsafe import Markup
+from starlette.background import BackgroundTask
 
 from warpboard import units
 from warpboard.params import format_params, format_value
@@ -59,6 +61,13 @@ templates.filters |= {
 templates.globals |= {"query_with": _query_with, "page_paths": page_paths}
 
 
+def html_response(
+    page: str | bytes, status: int = 200, headers: dict[str, str] | None = None
+) -> HTMLResponse:
+    """Jinja's macros keep all that they were given in cycles, which are freed once the page is sent."""
+    return HTMLResponse(page, status, headers, background=BackgroundTask(gc.collect, 1))
+
+
 def render(request: Request, template: str, status: int = 200, **context: Any) -> HTMLResponse:
     holder = getattr(request.state, "holder", None)
     page = templates.get_template(template).render(
@@ -69,4 +78,4 @@ def render(request: Request, template: str, status: int = 200, **context: Any) -
         navigation=navigation(request),
         **context,
     )
-    return HTMLResponse(page, status)
+    return html_response(page, status)

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from warpboard.errors import InputError
 
+from ..rendering import html_response
 from ..report import write_report
 from ..tabular import Format, attachment, csv_response
 from ..views.library import Library
@@ -59,4 +60,4 @@ def read_report(database: Db, selection: Selected) -> Response:
     """One HTML file that needs no server."""
     with database.read() as connection:
         page = write_report(Library(connection), selection)
-    return Response(page, media_type="text/html", headers=attachment("warpboard-report.html"))
+    return html_response(page, headers=attachment("warpboard-report.html"))
