@@ -82,6 +82,16 @@ class Database:
         if self.is_sqlite:
             sa.event.listen(self.engine, "connect", _configure_sqlite)
 
+    @property
+    def passing_faults(self) -> tuple[type[Exception], ...]:
+        """The errors after which a retry may succeed. The driver's own come from COPY.
+
+        InternalError is PostgreSQL's for a file that cannot grow, and for a standby that takes no writes.
+        """
+        driver = self.engine.dialect.loaded_dbapi
+        wrapped = (sa.exc.OperationalError, sa.exc.InternalError, sa.exc.TimeoutError)
+        return (*wrapped, driver.OperationalError, driver.InternalError)
+
     def __str__(self) -> str:
         """Without the password."""
         return str(self.file or self.url.set(drivername="postgresql").difference_update_query(["password"]))

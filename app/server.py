@@ -25,8 +25,6 @@ from .web import json_response
 
 API_PREFIX = "/api/v1"
 MOST_ERRORS_SHOWN = 20
-# InternalError is PostgreSQL's for a file that cannot grow, and for a standby that takes no writes.
-_UNAVAILABLE = (sa.exc.OperationalError, sa.exc.InternalError, sa.exc.TimeoutError)
 
 
 def _shortened(step: str | int) -> str | int:
@@ -68,7 +66,7 @@ def create_app(database: Database, public: bool = False) -> FastAPI:
     app.state.database, app.state.public = database, public
     app.state.heavy_work = asyncio.Lock()
     app.add_middleware(Safeguards)
-    for kind in (Refusal, InputError, RequestValidationError, HTTPException, *_UNAVAILABLE):
+    for kind in (Refusal, InputError, RequestValidationError, HTTPException, *database.passing_faults):
         app.add_exception_handler(kind, _refuse)
     for module in modules_in("app.api"):
         app.include_router(module.router, prefix=API_PREFIX, dependencies=[Depends(guard)])

@@ -3,6 +3,7 @@
 import gzip
 from contextlib import suppress
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -70,6 +71,6 @@ def test_graph_files(tmp_path, name):
             assert len(arcs.sources) == len(arcs.targets)
             for ends in (arcs.sources, arcs.targets):
                 assert ((ends >= 0) & (ends < arcs.vertices)).all()
-            assert arcs.weights is None or (arcs.weights >= 0).all()
+            assert arcs.weights is None or np.isfinite(arcs.weights).all()
 
     read()
