@@ -8,7 +8,10 @@ from typing import Any
 import numpy as np
 
 from warpboard import Bench
+from warpboard.errors import InputError
 
+#: Keeps the kernels' 32-bit index arithmetic from overflowing.
+LARGEST_SIZE = 2**24
 #: Within a row of `wide` inputs, and between the rows of A or the columns of B.
 DECADES_WITHIN, DECADES_BETWEEN = 12, 16
 
@@ -23,6 +26,8 @@ class Problem:
     def __init__(self, bench: Bench) -> None:
         self._bench = bench
         self.m, self.n, self.k = bench.size("m"), bench.size("n"), bench.size("k")
+        if max(self.m, self.n, self.k) > LARGEST_SIZE:
+            raise InputError(f"m, n and k may be at most {LARGEST_SIZE}")
 
     @property
     def sizes(self) -> tuple[np.int32, np.int32, np.int32]:

@@ -122,10 +122,11 @@ def test_a_size_that_does_not_fit_is_skipped():
     assert "memory" in result["message"]
 
 
-def test_a_size_below_one_is_refused():
-    done = warpboard("run", "gemm", "--benchmark", "sgemm", "--param", "k=0", "--out", "-")
+@pytest.mark.parametrize(("k", "reason"), [(0, "k must be a whole number"), (3e9, "at most 16777216")])
+def test_a_size_out_of_range_is_refused(k, reason):
+    done = warpboard("run", "gemm", "--benchmark", "sgemm", "--param", f"k={k}", "--out", "-")
     assert done.returncode == 2
-    assert "k must be a whole number" in done.stderr
+    assert reason in done.stderr
 
 
 @pytest.mark.gpu

@@ -62,7 +62,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)
   };
   auto put = [&](int stage) {
 #pragma unroll
-    for (int i = 0; i < 4 * of_a.COUNT; ++i) a_tiles[stage][of_a.column() + i % 4][of_a.row(i / 4)] = of_a.held[i / 4][i % 4];
+    for (int i = 0; i < 4 * of_a.COUNT; ++i)
+      a_tiles[stage][of_a.column() + i % 4][of_a.row(i / 4)] = of_a.held[i / 4][i % 4];
 #pragma unroll
     for (int i = 0; i < of_b.COUNT; ++i) four(b_tiles[stage][of_b.row(i)][of_b.column()]) = four(of_b.held[i][0]);
     __syncthreads();

@@ -65,7 +65,7 @@ def launcher(
     )
     schedule = np.array([((m, n, steps, tasks, tiles - cut, pieces),)], [("counts", np.int32, 6)])
     if not cut:
-        # No more clusters than the number of waves calls for: at 4096, 64 form a square and 66 do not.
+        # No more clusters than the waves call for: their tiles then more often form a rectangle in L2.
         clusters = ceil_div(tiles, ceil_div(tiles, clusters))
     grid, block = (min(tasks, clusters) * cluster,), (2 * tile_m + 128,)
     return lambda: kernel(grid, block, (*maps, *scratch, schedule, *arguments), shared_mem=shared)

@@ -30,7 +30,8 @@ class Pipeline {
 
   // Every thread calls this once. The consumer warps, which come first, go on to `consume`.
   template <class Consume>
-  __device__ __forceinline__ void run(const TensorMap& a, const TensorMap& b, const Schedule& schedule, Consume consume) {
+  __device__ __forceinline__ void run(const TensorMap& a, const TensorMap& b, const Schedule& schedule,
+                                      Consume consume) {
     const bool is_producer = threadIdx.x == 32 * CONSUMER_WARPS;
     if (is_producer) {
       tma_prefetch_map(a);

@@ -40,7 +40,10 @@ extern "C" PIPELINE_KERNEL sgemm(PIPELINE_PARAMS, const Product product) {
 
       float witnesses[TILE_N / 2];
 #pragma unroll
-      for (int i = 0; i < TILE_N / 2; ++i) total[i] += cross[i] / LOW_SCALE, witnesses[i] = witness(cross[i], latest[i]);
+      for (int i = 0; i < TILE_N / 2; ++i) {
+        total[i] += cross[i] / LOW_SCALE;
+        witnesses[i] = witness(cross[i], latest[i]);
+      }
       if (!schedule.complete(task, warp, total, partial_sums, arrivals)) return;
       product.store<TILE_N>(task.corner.top + 16 * warp, task.corner.left, total, witnesses);
     });
