@@ -30,6 +30,6 @@ def declare(bench: Bench, m: int, n: int, k: int, accumulate: str) -> None:
     bench.work(flops=2 * m * n * k, bytes=2 * (m * k + k * n + 2 * m * n), ceiling="fp16-tensor")
     bench.expect(problem.error, rtol=problem.tolerance)
     bench.prepare("cublas", lambda: cublas_lt.fastest_call(bench, problem))
-    for name in ladder.RUNGS:
+    for name in ladder.rungs():
         bench.prepare(name, partial(ladder.prepare, problem, name))
     bench.prepare("tuned", lambda: _tuned(bench, problem))

@@ -74,7 +74,7 @@ def test_ratios_follow_their_formula():
 )
 def test_off_hopper_tuned_is_a_variant_that_also_runs_alone(capability, path):
     assert hgemm.best_path(capability) == path
-    assert path in ladder.RUNGS
+    assert path in ladder.rungs()
 
 
 @pytest.mark.parametrize(

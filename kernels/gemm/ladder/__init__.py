@@ -23,8 +23,8 @@ class Rung(NamedTuple):
     stages: int = 1
     #: Halves added to each row of a tile in shared memory.
     row_padding: int = 0
-    #: How many blocks an SM's registers must hold with FP16 sums, which take half as many as FP32's.
-    half_sum_blocks: int = 1
+    #: How many blocks an SM's registers must hold.
+    blocks: int = 1
 
     def load(
         self, file: str, name: str, half_sums: bool = False, planes: int = 1
@@ -34,32 +34,29 @@ class Rung(NamedTuple):
         halves = tile_m * (tile_k + self.row_padding) + tile_k * (tile_n + self.row_padding)
         shared = 2 * halves * planes * self.stages
         macros = {field.upper(): value for field, value in self.shape._asdict().items()}
-        blocks = self.half_sum_blocks if half_sums else 1
-        kernel = load_kernel(
-            file, name, shared, STAGES=self.stages, HALF_SUMS=half_sums, BLOCKS=blocks, **macros
-        )
+        macros |= {"STAGES": self.stages, "BLOCKS": self.blocks, "HALF_SUMS": half_sums}
+        kernel = load_kernel(file, name, shared, **macros)
         block = (32 * (tile_m // warp_m) * (tile_n // warp_n),)
         return lambda m, n, arguments: kernel(
             (m // tile_m * (n // tile_n),), block, arguments, shared_mem=shared
         )
 
 
-FIRST = Rung(Shape(128, 128, 64, 64, 32), half_sum_blocks=2)
-LARGER_SHAPE = Shape(128, 256, 32, 64, 64)
-RUNGS = {
-    "tiled": FIRST,
-    "vectorized": FIRST,
-    "swizzled": FIRST,
-    "prefetched": FIRST,
-    "retiled": Rung(LARGER_SHAPE),
-    "double-buffered": Rung(LARGER_SHAPE, stages=2),
-    "cp-async": Rung(Shape(128, 128, 64, 64, 64), stages=3),
-    "wmma": Rung(Shape(128, 128, 32, 64, 64), stages=2, row_padding=8),
-}
+def rungs(half_sums: bool = False) -> dict[str, Rung]:
+    """FP16 sums take half the registers, which buys a second block on an SM, or later a larger tile."""
+    first = Rung(Shape(128, 128, 64, 64, 32), blocks=2 if half_sums else 1)
+    larger = Shape(256, 256, 32, 128, 64) if half_sums else Shape(128, 256, 32, 64, 64)
+    return {
+        **dict.fromkeys(("tiled", "vectorized", "swizzled", "prefetched"), first),
+        "retiled": Rung(larger),
+        "double-buffered": Rung(larger, stages=2),
+        "cp-async": Rung(Shape(128, 128, 64, 64, 64), stages=3),
+        "wmma": Rung(Shape(128, 128, 32, 64, 64), stages=2, row_padding=8),
+    }
 
 
 def prepare(problem: HalfProblem, name: str) -> Callable[[], Any]:
-    rung = RUNGS[name]
+    rung = rungs(problem.half_sums)[name]
     kernel = rung.load(f"gemm/ladder/{name.replace('-', '_')}.cu", "hgemm", problem.half_sums)
     tile_m, tile_n, tile_k, *_ = rung.shape
     padding = Padding()

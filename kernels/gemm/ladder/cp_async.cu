@@ -1,5 +1,5 @@
 // For Ampere and Orin. Copies that bypass the registers (async_copy.cuh) can run several steps ahead, in a
-// ring of STAGES stages.
+// ring of STAGES stages. Each slice is loaded while the one before it is multiplied.
 // targets: sm_87 sm_90a
 // build: TILE_M=128 TILE_N=128 TILE_K=64 WARP_M=64 WARP_N=64 HALF_SUMS=0 STAGES=3 BLOCKS=1
 #include "async_copy.cuh"
