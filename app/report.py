@@ -73,7 +73,7 @@ def write_report(library: Library, selection: Selection) -> bytes:
     static = FRONTEND / "static"
     # As part of the text, the five megabytes of plotly.js would take ten times that in copies.
     mark = uuid.uuid4().hex
-    page = templates.get_template("report.html").render(
+    parts = templates.get_template("report.html").generate(
         subjects=grouped(sections, lambda section: section[1]),
         questions=QUESTIONS,
         runs=describe_runs(
@@ -84,7 +84,7 @@ def write_report(library: Library, selection: Selection) -> bytes:
         plotly=mark,
         script=Markup((static / "chart.js").read_text(encoding="utf-8")),
     )
-    return page.encode().replace(mark.encode(), PLOTLY_FILE.read_bytes())
+    return b"".join(PLOTLY_FILE.read_bytes() if part == mark else part.encode() for part in parts)
 
 
 def report_on(runs: Sequence[Run], selection: Selection) -> bytes:

@@ -55,10 +55,11 @@ class Timings:
     def print(self, title):
         stores = list(dict.fromkeys(store for row in self._seconds.values() for store in row))
         rows = {f"`{name}`": [_spread(row[store]) for store in stores] for name, row in self._seconds.items()}
-        print_table(f"{title}, ms: median / 95th percentile", stores, rows)
+        print_table(f"{title}, ms", stores, rows)
 
 
 def _spread(seconds):
+    """The median and, of ten or more, the 95th percentile."""
     if not seconds:
         return ""
     figures = np.percentile(seconds, [50, 95] if len(seconds) >= 10 else [50]) * 1e3

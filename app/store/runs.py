@@ -84,11 +84,7 @@ def delete_run(connection: sa.Connection, public_id: str) -> None:
     orphaned = connection.execute(shown.returning(*latest_table.c["case_id", "device_id"])).all()
     connection.execute(results.delete().where(results.c.run_id == run.id))
     connection.execute(runs.delete().where(runs.c.id == run.id))
-    entries = sa.select(run_devices.c.id).where(
-        run_devices.c.device_id.in_({row.device_id for row in orphaned})
-    )
-    # The sum keeps the planner from trying every entry on every case.
-    on_devices = (results.c.run_device_id + 0).in_(entries.correlate(None))
+    on_devices = run_devices.c.device_id.in_({row.device_id for row in orphaned})
     for some in in_lists(sorted({row.case_id for row in orphaned})):
         latest.offer(connection, results.c.case_id.in_(some), on_devices)
     originals.delete_unused(connection)
