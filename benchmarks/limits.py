@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,6 +18,7 @@ import numpy as np
 import orjson
 import psutil
 
+from warpboard.app.store.analysis import QUIET_SECONDS
 from warpboard.client import Client, ServerError
 
 
@@ -51,6 +53,10 @@ def measure(body: bytes, db: str | None) -> tuple[int | None, float, float]:
                 server.stdout.readline()
                 client = Client()
                 client.request("POST", "/runs", content=document(10, 10))
+                # The first search for change points loads its libraries, which is no cost of a document.
+                time.sleep(2 * QUIET_SECONDS)
+                while server.cpu_percent(1) > 1:
+                    pass
                 Path(f"/proc/{server.pid}/clear_refs").write_text("5")
                 memory, seconds = server.memory_info().rss, sum(server.cpu_times()[:2])
                 try:

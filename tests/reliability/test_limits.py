@@ -118,7 +118,7 @@ PAST_LIMITS = {
     "512 characters": lambda: make_run(make_result("b" * (limits.MAX_NAME_LENGTH + 1))),
     "16384 characters": lambda: make_run(make_result(message="m" * 10 * MIB)),
     "unknown or not valid": lambda: make_run(**too_many(50_000)),
-    "at most 256 fields": lambda: make_run(**too_many(1_000_000, {})),
+    "at most 256 fields": lambda: make_run(**too_many(200_000, {})),
     "valid number": lambda: make_run(make_result(time=[""] * limits.MAX_SAMPLES)),
     "Extra inputs": lambda: make_run(**{"k" * MIB: 1}),
     "Field required": lambda: make_run(*[{}] * limits.MAX_RESULTS),

@@ -2,6 +2,7 @@
 
 import json
 
+import httpx
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
@@ -45,7 +46,10 @@ def test_no_request_gets_a_server_error(tmp_path, postgres):
                 if str(case.path_parameters.get("token_id")) == "1":
                     return
                 for api in apis:
-                    answer = api.request(**request_of(case, existing))
+                    try:
+                        answer = api.request(**request_of(case, existing))
+                    except httpx.InvalidURL:  # Longer than a client will send.
+                        return
                     assert answer.status_code < 500 and answer.status_code != 401, answer.text
                     statuses.append(answer.status_code)
 
