@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tests.importers.samples import nvbench, nvbench_state
 from tests.reliability.furnished import ok
 from tests.support import ROOT, Server, make_result, make_run
 from warpboard import limits, spool
@@ -129,6 +130,16 @@ PAST_LIMITS = {
 def test_a_document_past_a_limit_or_wrong_throughout(server, message):
     with capped(server, 600):
         assert message in refusal(server.api.post("/runs", json=PAST_LIMITS[message]()), 422)
+
+
+def test_one_file_of_samples_cannot_be_named_without_end(server):
+    where = [{"name": "filename", "value": "0.bin"}, {"name": "size", "value": str(limits.MAX_SAMPLES)}]
+    states = [
+        nvbench_state(n, 9, {"tag": "nv/json/bin:nv/cold/sample_times", "data": where}) for n in range(40)
+    ]
+    files = {"file": ("r.json", nvbench(*states)), "samples": ("0.bin", bytes(4 * limits.MAX_SAMPLES))}
+    with capped(server, 600):
+        assert "10,000,000 values" in refusal(server.api.post("/imports", files=files), 422)
 
 
 def test_a_page_past_its_limit(server):
