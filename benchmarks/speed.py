@@ -23,6 +23,8 @@ from tests.support import Postgres, Server, wait_for
 PARTS = ("reads", "pages", "ingest", "commands", "writes", "importers")
 TITLES = {"reads": "GET", "pages": "Page", "commands": "Command", "writes": "Request"}
 DATABASES = {"sqlite": "SQLite", "postgres": "PostgreSQL"}
+# A quiet server loads its change-point library after three.
+SETTLING_SECONDS = 6
 # The servers take turns, so that a change in the machine's load meets them all.
 INGEST_ROUNDS, RUNS_PER_ROUND = 6, 25
 
@@ -80,6 +82,7 @@ class Session:
             facts["From start to first answer, s"] = f"{time.perf_counter() - start:.2f}"
             http.send("GET", "/")
             facts["First page after that, s"] = f"{http.seconds:.2f}"
+            time.sleep(SETTLING_SECONDS)
             wait_for(lambda: not http.json("GET", f"{routes.API}/regressions")["pending"], 1200)
             visitor = routes.Visitor(http, size, random.Random(self._arguments.seed))
             facts |= self._visit(kind, store, url, server, http, visitor)
