@@ -77,7 +77,8 @@ __device__ __forceinline__ Result join_block(Result own) {
 
 // The last block to finish joins the blocks' results in a fixed order, and leaves `finished` at zero again.
 template <typename Reduction, typename Result>
-__device__ __forceinline__ void reduce(const Value* __restrict__ in, u64 n, Result* out, Result* partials, u32* finished) {
+__device__ __forceinline__ void reduce(const Value* __restrict__ in, u64 n, Result* out, Result* partials,
+                                       u32* finished) {
   const Vector* vectors = (const Vector*)in;
   const u64 count = n / WIDTH;
   Result own = Reduction::none();

@@ -72,7 +72,8 @@ __device__ __forceinline__ u32 bucket_count(u32 keys, u32 bucket_size) {
 }
 
 // One key from each of `samples` equal strata, so that neither order nor a period biases the sample.
-__device__ __forceinline__ void draw_sample(const Key* source, const Segment& segment, u32 samples, bool is_input, Key* sample) {
+__device__ __forceinline__ void draw_sample(const Key* source, const Segment& segment, u32 samples, bool is_input,
+                                            Key* sample) {
   const u32 stratum = segment.count / samples, fraction = (u64(segment.count % samples) << 32) / samples;
   Key drawn[SAMPLE_ITEMS];
 #pragma unroll
@@ -83,7 +84,8 @@ __device__ __forceinline__ void draw_sample(const Key* source, const Segment& se
     drawn[item] = source[segment.start + i * stratum + __umulhi(i, fraction) + __umulhi(random, stratum)];
   }
 #pragma unroll
-  for (int item = 0; item < SAMPLE_ITEMS; ++item) sample[item * THREADS + threadIdx.x] = is_input ? key_of(drawn[item]) : drawn[item];
+  for (int item = 0; item < SAMPLE_ITEMS; ++item)
+    sample[item * THREADS + threadIdx.x] = is_input ? key_of(drawn[item]) : drawn[item];
 }
 
 // Splitter j is sample[(j + 1) * step]. Holds two barriers.
@@ -96,8 +98,8 @@ __device__ __forceinline__ Grid fit_grid(const Key* sample, u32 step, u32 splitt
   __syncthreads();
   const u32 above = widest % THREADS;
   const Key first = sample[step], pivot = sample[(above + 1) * step];
-  return {first, pivot, Grid::shift_for(sample[above * step] - first), Grid::shift_for(sample[splitters * step] - pivot),
-          splitters};
+  return {first, pivot, Grid::shift_for(sample[above * step] - first),
+          Grid::shift_for(sample[splitters * step] - pivot), splitters};
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
@@ -144,7 +146,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
   halvings[j] = splits ? bit_width(count_up_to(own_cell + j, splitters - j, own_cell[j])) : 0;
   __syncthreads();
   for (u32 bucket = warp_id(); bucket < buckets; bucket += THREADS / WARP_SIZE) {
-    const u32 begin = bucket ? first_whole_cell[bucket - 1] : 0, end = bucket < splitters ? first_whole_cell[bucket] : CELLS;
+    const u32 begin = bucket ? first_whole_cell[bucket - 1] : 0;
+    const u32 end = bucket < splitters ? first_whole_cell[bucket] : CELLS;
     for (u32 cell = begin + lane_id(); cell < end; cell += WARP_SIZE)
       table.cells[cell] = bucket + (cell + 1 == end ? halvings[bucket] * SEARCH_STEP : 0);
   }
