@@ -1,6 +1,6 @@
 """Splits one benchmark's points into charts."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from warpboard.params import params_key
@@ -15,6 +15,7 @@ from .scope import Scope
 from .view import joined, listed
 
 CROWDED_LINES = 16
+NEARLY_EQUAL = 1.05
 
 
 @dataclass
@@ -77,16 +78,30 @@ def _sweeps(points: Sequence[Point], name: str) -> bool:
     return len({point["params"][name] for point in points if name in point["params"]}) > 1
 
 
+def _share_captions(marks: Iterable[tuple[float, str]]) -> list[tuple[float, str]]:
+    """Captions of lines that nearly coincide would overprint, so the lowest line carries them all."""
+    shared: list[tuple[float, str]] = []
+    carrier = 0
+    for value, caption in sorted(marks):
+        if shared and value < shared[carrier][0] * NEARLY_EQUAL:
+            shared[carrier] = (shared[carrier][0], f"{shared[carrier][1]} · {caption}")
+            caption = ""
+        else:
+            carrier = len(shared)
+        shared.append((value, caption))
+    return shared
+
+
 def plot_of(scope: Scope, axis: Axis, measure: Measure) -> Plot:
     def marks(points: Sequence[Point]) -> list[tuple[float, str]]:
         if measure.unit == "%":
             return [(1, "")]
         named = {(point["device_id"], point["ceiling"]): point for point in points if point["ceiling_share"]}
         several = len({point["device_id"] for point in points if point["device_kind"] != "cpu"}) > 1
-        return [
+        return _share_captions(
             (ceiling.rate, f"{ceiling.name} ceiling" + f", {point['device_name']}" * several)
             for key, point in named.items()
             if measure is RATES[(ceiling := scope.library.ceilings[key]).kind]
-        ]
+        )
 
     return Plot(axis, measure, marks=marks)
