@@ -23,8 +23,8 @@ from tests.support import Postgres, Server, wait_for
 PARTS = ("reads", "pages", "ingest", "commands", "writes", "importers")
 TITLES = {"reads": "GET", "pages": "Page", "commands": "Command", "writes": "Request"}
 DATABASES = {"sqlite": "SQLite", "postgres": "PostgreSQL"}
-# A quiet server loads its change-point library after three.
-SETTLING_SECONDS = 6
+# A quiet server loads its change-point library after six.
+SETTLING_SECONDS = 10
 # The servers take turns, so that a change in the machine's load meets them all.
 INGEST_ROUNDS, RUNS_PER_ROUND = 6, 25
 
