@@ -20,6 +20,8 @@ Machine = Annotated[
 ]
 Commit = Annotated[str | None, Option(help="Default: from CI variables, else git.")]
 Branch = Annotated[str | None, Option(help="Default: from CI variables, else git.")]
+Benchmarks = Annotated[list[str] | None, Option(metavar="NAME", help="Only this benchmark. May be repeated.")]
+Variants = Annotated[list[str] | None, Option(metavar="NAME", help="Only this variant. May be repeated.")]
 Tags = Annotated[list[str] | None, Option("--tag", metavar="K=V", help="Label the run. May be repeated.")]
 
 

@@ -19,12 +19,8 @@ _COLUMNS = ("id", "suite", "preset", "target", "state", "worker", "run_id", "mes
 def submit(
     suite: str,
     preset: Annotated[str, Option(metavar="quick|full")] = "quick",
-    benchmark: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Only this benchmark. May be repeated.")
-    ] = None,
-    variant: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Only this variant. May be repeated.")
-    ] = None,
+    benchmark: options.Benchmarks = None,
+    variant: options.Variants = None,
     param: Annotated[list[str] | None, Option(metavar="K=V", help="As for `warpboard run`.")] = None,
     device: Annotated[str | None, Option(help="A model, such as V100, or a worker. Default: any.")] = None,
     each_device: Annotated[bool, Option("--each-device", help="One job on each model.")] = False,

@@ -46,12 +46,8 @@ def run(
         list[str] | None, Argument(metavar="[SUITE or FILE.py]...", help="Default: every installed suite.")
     ] = None,
     preset: Annotated[Preset, Option(help="Which sizes to measure.")] = Preset.quick,
-    benchmark: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Only this benchmark. May be repeated.")
-    ] = None,
-    variant: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Only this variant. May be repeated.")
-    ] = None,
+    benchmark: options.Benchmarks = None,
+    variant: options.Variants = None,
     param: Annotated[
         list[str] | None, Option(metavar="K=V", help="n=1e8, n=1,100 or m,n,k=64x32x16. May be repeated.")
     ] = None,
