@@ -23,6 +23,8 @@ from .summary import median
 
 TIME_METRICS = ("time", "wall", "h2d", "d2h", "total")
 UNKNOWN_DEVICE = "unknown"
+#: The statuses that fail a command, a job or a gate. A skip does not.
+FAULTS = ("wrong", "failed")
 
 # PostgreSQL cannot store NUL, so neither database is given one.
 _NO_NUL = r"^[^\x00]*$"

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .client import Client
-from .document import Result, Run
+from .document import FAULTS, Result, Run
 from .regression.measure import measure_of
 from .regression.report import print_comparison, to_markdown
 
@@ -48,7 +48,7 @@ def gate(
                 if (position := positions.get((again.device, again.case))) is None:
                     continue
                 steady = measure_of(again.model_dump()).steady
-                if again.status in ("wrong", "failed"):
+                if again.status in FAULTS:
                     results[position] = again
                 elif steady and steady > 0 and again.conditions == doubtful[position].conditions:
                     repeats[position].append(steady)

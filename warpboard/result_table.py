@@ -10,15 +10,13 @@ from rich.table import Table
 from rich.text import Text
 
 from .baseline import baseline_speedups
-from .document import Run
+from .document import FAULTS, Run
 from .params import format_params
 from .summary import summarise
 from .units import format_main_rate, format_quantity, metric_value
 
 #: A result in document form, with its `ratio` to the baseline.
 Row = dict[str, Any]
-
-_FAULTS = ("wrong", "failed")
 
 
 def _metric(name: str, unit: str, row: Row) -> str:
@@ -52,7 +50,7 @@ _FIGURES: dict[str, Callable[[Row], str]] = {
 
 
 def _status(row: Row) -> Text:
-    return Text.assemble((row["status"], "bold red" if row["status"] in _FAULTS else "yellow"))
+    return Text.assemble((row["status"], "bold red" if row["status"] in FAULTS else "yellow"))
 
 
 def _note(row: Row) -> Text:
@@ -101,5 +99,5 @@ def print_results(run: Run, console: Console, all_commands: bool = False) -> Non
     for name, remedy in remedies.items():
         console.print(Text.assemble((f"{name}: ", "yellow"), remedy))
     for result in results:
-        if "reproduce" in result and (all_commands or result["status"] in _FAULTS):
+        if "reproduce" in result and (all_commands or result["status"] in FAULTS):
             console.print(Text(result["reproduce"]), soft_wrap=True)

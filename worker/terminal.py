@@ -10,7 +10,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from warpboard.bench import refuse_unknown
 from warpboard.delivery import Delivery
-from warpboard.document import Run
+from warpboard.document import FAULTS, Run
 from warpboard.errors import InputError
 from warpboard.parts import load
 from warpboard.result_table import print_results
@@ -38,7 +38,7 @@ def _exit_code(run: Run, order: Order) -> int:
         # It may measure again, with the clocks locked.
         with on_stop_signals(signal.default_int_handler):
             return gate(run, order.against, partial(measure_again, order.request), order.server, order.report)
-    return int(any(result.status in ("wrong", "failed") for result in run.results))
+    return int(any(result.status in FAULTS for result in run.results))
 
 
 def dry_run(request: Request) -> int:

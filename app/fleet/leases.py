@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from warpboard.document import Run
+from warpboard.document import FAULTS, Run
 from warpboard.jobs import Failure, Progress
 
 from .. import clock
@@ -100,7 +100,7 @@ def finish(database: Database, job_id: int, lease: str, run: Run) -> bool:
         job = _leased_job(connection, job_id, lease, "running", "done")
         if job.run_id not in (None, run.id):
             raise Conflict(f"job {job_id} already has run {job.run_id}")
-        bad = sum(result.status in ("wrong", "failed") for result in run.results)
+        bad = sum(result.status in FAULTS for result in run.results)
         message = f"{bad} of {len(run.results)} results are wrong or failed" if bad else None
         ended = {"state": "done", "run_id": run.id, "message": message}
         connection.execute(jobs.update().where(jobs.c.id == job_id).values(ended))

@@ -5,7 +5,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from warpboard.devices import Model, model_of, normalise_name
-from warpboard.document import Device
+from warpboard.document import UNKNOWN_DEVICE, Device
 
 from ..database import Lock, hold
 from ..tables.imports import device_aliases
@@ -71,7 +71,11 @@ def list_devices(connection: sa.Connection) -> list[dict[str, Any]]:
     found = []
     labels = set()
     for row in connection.execute(_IN_USE):
-        name = f"unknown {(row.kind or '').upper() or 'device'}" if row.normal_name == "unknown" else row.name
+        name = (
+            f"unknown {(row.kind or '').upper() or 'device'}"
+            if row.normal_name == UNKNOWN_DEVICE
+            else row.name
+        )
         details = [row.mig and f"MIG {row.mig}", row.power_mode, row.example and "example"]
         label = _with_details(name, details)
         if label in labels:

@@ -58,6 +58,7 @@ def exec_command(
 ) -> None:
     """Run a benchmark program and import its output, with this machine's device, commit and telemetry."""
     from ..delivery import Delivery
+    from ..document import FAULTS
     from ..execution import Execution
     from ..gate import gate
     from ..source import find_source
@@ -72,7 +73,7 @@ def exec_command(
     delivery.deliver(outcome.runs)
     if not out:
         _deliver_original(outcome, server)
-    failed = sum(result.status in ("wrong", "failed") for run in outcome.runs for result in run.results)
+    failed = sum(result.status in FAULTS for run in outcome.runs for result in run.results)
     if failed or outcome.exit_code:
         print(f"{command[0]} exited with {outcome.exit_code}; {failed} results failed", file=sys.stderr)
     codes = [bool(failed or outcome.exit_code)]

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import Any
 
+from ..document import FAULTS
 from ..params import format_params
 from . import differences
 from .judging import Case, Past, Repeats, judge_cases
@@ -16,7 +17,6 @@ from .verdicts import VERDICTS
 
 # Reading a whole result is slow, so only the worst cases get their flags, telemetry and command.
 MOST_DETAILED = 20
-_BROKEN = ("wrong", "failed")
 
 
 def _obstacle(side: Observation, name: str) -> str | None:
@@ -112,8 +112,8 @@ def compare(
     by_row: dict[int, Case] = {}
     rows, added, broken, missing = [], [], [], []
     for row, (ours, old, has_level) in enumerate(zip(new.observations, counterparts, levelled, strict=True)):
-        if ours.status in _BROKEN:
-            newly = old is None or old.status not in _BROKEN
+        if ours.status in FAULTS:
+            newly = old is None or old.status not in FAULTS
             broken.append(_listed(ours) | {"message": ours.message, "newly": newly})
         if ours.status == "skipped":
             if old and old.status != "skipped":
