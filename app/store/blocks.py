@@ -15,10 +15,14 @@ import numpy as np
 import orjson
 import sqlalchemy as sa
 
+from warpboard.limits import MAX_RESULTS
+
 from ..database import in_lists
 from ..tables.runs import result_blocks
+from .statements import among
 
 BLOCK_LENGTH = 64
+BLOCKS_AT_ONCE = 256
 ResultData = dict[str, Any]
 #: A run's row id, and a result's position in it.
 Place = tuple[int, int]
@@ -43,12 +47,12 @@ def pack(results: Sequence[ResultData]) -> Iterator[dict[str, Any]]:
 
 
 def _unpack(results: bytes, samples: bytes | None = None) -> list[ResultData]:
-    block: list[ResultData] = orjson.loads(zlib.decompress(results))
+    """Takes a block's inflated parts."""
+    block: list[ResultData] = orjson.loads(results)
     if samples is not None:
-        packed = zlib.decompress(samples)
-        metric_count = int.from_bytes(packed[:4], "little")
-        counts = np.frombuffer(packed, "<u4", metric_count, 4).tolist()
-        values = np.frombuffer(packed[4 * (metric_count + 1) :], "<f8").tolist()
+        metric_count = int.from_bytes(samples[:4], "little")
+        counts = np.frombuffer(samples, "<u4", metric_count, 4).tolist()
+        values = np.frombuffer(samples[4 * (metric_count + 1) :], "<f8").tolist()
         start = 0
         metrics = (metric for result in block for metric in result["metrics"].values())
         for metric, count in zip(metrics, counts, strict=True):
@@ -70,14 +74,32 @@ def _run_query(samples: bool) -> sa.Executable:
 
 def read_run(connection: sa.Connection, run_id: int, samples: bool = False) -> list[ResultData]:
     rows = connection.execute(_run_query(samples), {"run": run_id})
-    return [result for row in rows for result in _unpack(*tuple(row))]
+    return [result for row in rows for result in _unpack(*map(zlib.decompress, row))]
 
 
 @cache
 def _blocks_query(samples: bool) -> sa.Executable:
-    return sa.select(result_blocks.c.number, *_contents(samples)).where(
-        result_blocks.c.run_id == sa.bindparam("run"),
-        result_blocks.c.number.in_(sa.bindparam("numbers", expanding=True)),
+    run_id, number = result_blocks.c["run_id", "number"]
+    key = sa.cast(run_id, sa.BigInteger) * MAX_RESULTS + number
+    return sa.select(key, *_contents(samples)).where(among(run_id, "runs"), among(key, "keys"))
+
+
+def _each_block(
+    connection: sa.Connection, places: Iterable[Place], samples: bool
+) -> Iterator[tuple[int, list[int], list[bytes]]]:
+    wanted: defaultdict[int, list[int]] = defaultdict(list)
+    for run_id, position in places:
+        wanted[run_id * MAX_RESULTS + position // BLOCK_LENGTH].append(position)
+    for keys in in_lists(sorted(wanted), BLOCKS_AT_ONCE):
+        chosen = {"runs": list({key // MAX_RESULTS for key in keys}), "keys": keys}
+        for key, *contents in connection.execute(_blocks_query(samples), chosen).all():
+            yield key // MAX_RESULTS, wanted[key], list(map(zlib.decompress, contents))
+
+
+def each_block(connection: sa.Connection, places: Iterable[Place]) -> Iterator[tuple[int, list[int], bytes]]:
+    """A run's row id, the wanted positions in one of its blocks, and that block's JSON array."""
+    return (
+        (run_id, positions, text) for run_id, positions, (text,) in _each_block(connection, places, False)
     )
 
 
@@ -85,15 +107,10 @@ def each_place(
     connection: sa.Connection, places: Iterable[Place], samples: bool = False
 ) -> Iterator[tuple[Place, ResultData]]:
     """A block at a time, in no particular order."""
-    wanted: defaultdict[int, defaultdict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for run_id, position in places:
-        wanted[run_id][position // BLOCK_LENGTH].append(position)
-    for run_id, positions in wanted.items():
-        rows = connection.execute(_blocks_query(samples), {"run": run_id, "numbers": list(positions)})
-        for number, *contents in rows.all():
-            block = _unpack(*contents)
-            for position in positions[number]:
-                yield (run_id, position), block[position % BLOCK_LENGTH]
+    for run_id, positions, contents in _each_block(connection, places, samples):
+        block = _unpack(*contents)
+        for position in positions:
+            yield (run_id, position), block[position % BLOCK_LENGTH]
 
 
 def read_places(

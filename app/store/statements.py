@@ -1,10 +1,13 @@
-"""Statements for the path that stores runs, where SQLAlchemy's own work would outweigh the database's."""
+"""Statements for the busiest paths, where SQLAlchemy's own work would outweigh the database's."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import orjson
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
 
 from ..database import in_lists
 
@@ -19,6 +22,33 @@ class Upsert:
 
     def on(self, connection: sa.Connection) -> sa.Executable:
         return self._built[connection.dialect.name]
+
+
+class _Integers(sa.TypeDecorator[Any]):
+    """A list as one parameter, in the text of an array."""
+
+    impl, cache_ok = sa.types.NullType, True
+
+    def process_bind_param(self, value: Any, dialect: sa.Dialect) -> str:
+        text = orjson.dumps(value).decode()
+        return text if dialect.name == "sqlite" else f"{{{text[1:-1]}}}"
+
+
+class _Among(sa.sql.functions.FunctionElement[bool]):
+    inherit_cache = True
+
+
+@compiles(_Among)
+def _compile_among(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
+    value, listed = (compiler.process(clause, **options) for clause in element.clauses)
+    if compiler.dialect.name == "sqlite":
+        return f"({value} IN (SELECT value FROM json_each({listed})))"
+    return f"({value} = ANY({listed}::bigint[]))"
+
+
+def among(value: sa.ColumnElement[int], parameter: str) -> sa.ColumnElement[bool]:
+    """As IN, for a parameter that holds a list of any length. The statement's text is the same for all."""
+    return _Among(value, sa.bindparam(parameter, type_=_Integers()))
 
 
 def ids_by_hash(connection: sa.Connection, table: sa.Table, hashes: Sequence[bytes]) -> dict[bytes, int]:
