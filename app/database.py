@@ -1,7 +1,7 @@
 """Connections, transactions and migrations, alike on SQLite and PostgreSQL."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from enum import IntEnum
 from pathlib import Path
@@ -56,6 +56,12 @@ def _configure_sqlite(connection: Any, _: object) -> None:
         connection.execute(f"PRAGMA {pragma}")
 
 
+def _configure_postgresql(connection: Any, _: object) -> None:
+    connection.autocommit = True  # Likewise.
+    # Compiling a query takes longer than any of ours runs.
+    connection.execute("SET jit = off")
+
+
 class Database:
     def __init__(self, url: str | None = None) -> None:
         self.url = _resolve(url)
@@ -64,7 +70,7 @@ class Database:
         options: dict[str, Any] = (
             {"connect_args": {"timeout": SQLITE_BUSY_SECONDS}}
             if self.is_sqlite
-            else {"pool_pre_ping": True, "client_encoding": "utf8"}
+            else {"client_encoding": "utf8"}
         )
         try:
             self.engine = sa.create_engine(
@@ -73,14 +79,17 @@ class Database:
                 json_deserializer=orjson.loads,
                 hide_parameters=True,
                 pool_size=10,
+                # The connection that was used last has the statements prepared and the pages cached.
+                pool_use_lifo=True,
                 **options,
             )
         except ModuleNotFoundError:
             raise InputError("PostgreSQL needs the `postgres` extra: pip install '.[postgres]'") from None
         # SQLite makes waiting writers poll; a lock lets this process's writers queue instead.
         self._writer: AbstractContextManager[object] = threading.Lock() if self.is_sqlite else nullcontext()
-        if self.is_sqlite:
-            sa.event.listen(self.engine, "connect", _configure_sqlite)
+        sa.event.listen(
+            self.engine, "connect", _configure_sqlite if self.is_sqlite else _configure_postgresql
+        )
 
     @property
     def passing_faults(self) -> tuple[type[Exception], ...]:
@@ -96,15 +105,22 @@ class Database:
         """Without the password."""
         return str(self.file or self.url.set(drivername="postgresql").difference_update_query(["password"]))
 
-    @contextmanager
-    def read(self) -> Iterator[sa.Connection]:
-        """One snapshot, so that a run deleted meanwhile is seen whole or not at all."""
+    def ask(self, question: Callable[[sa.Connection], _Item]) -> _Item:
+        """For a single statement that reads, which needs no transaction around it."""
         with self.engine.connect() as connection:
-            if self.is_sqlite:
-                connection.exec_driver_sql("BEGIN")
-            else:
-                connection.execution_options(isolation_level="REPEATABLE READ")
+            return _reconnecting(connection, question)
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[sa.Connection]:
+        with self.engine.connect() as connection:
+            _reconnecting(connection, lambda _: connection.exec_driver_sql(begin).close())
             yield connection
+            # After reading too, since a rollback makes psycopg forget its prepared statements.
+            connection.commit()
+
+    def read(self) -> AbstractContextManager[sa.Connection]:
+        """One snapshot, so that a run deleted meanwhile is seen whole or not at all."""
+        return self._transaction("BEGIN" if self.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
 
     @contextmanager
     def write(self, shared: bool = False) -> Iterator[sa.Connection]:
@@ -113,11 +129,8 @@ class Database:
         It is the only writer, on either database. PostgreSQL runs `shared` ones side by side, so those must
         be written to bear that, as storing a run is.
         """
-        with self._writer, self.engine.begin() as connection:
-            if self.is_sqlite:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            else:
-                hold(connection, Lock.WRITE, shared)
+        begin = "BEGIN IMMEDIATE" if self.is_sqlite else f"BEGIN; {_locking(Lock.WRITE, shared)}"
+        with self._writer, self._transaction(begin) as connection:
             yield connection
 
     @contextmanager
@@ -152,10 +165,25 @@ class Database:
         self.engine.dispose()
 
 
-def hold(connection: sa.Connection, lock: Lock, shared: bool = False) -> None:
+def _reconnecting(connection: sa.Connection, first_use: Callable[[sa.Connection], _Item]) -> _Item:
+    """The database may have closed a connection while it lay in the pool. This spares a ping to find out."""
+    try:
+        return first_use(connection)
+    except sa.exc.DBAPIError as error:
+        if not error.connection_invalidated:
+            raise
+    connection.rollback()
+    return first_use(connection)
+
+
+def _locking(lock: Lock, shared: bool = False) -> str:
+    return f"SELECT pg_advisory_xact_lock{'_shared' * shared}({lock.value})"
+
+
+def hold(connection: sa.Connection, lock: Lock) -> None:
     """Hold `lock` until the transaction ends. SQLite has one writer anyway."""
     if connection.dialect.name == "postgresql":
-        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock{'_shared' * shared}({lock.value})")
+        connection.exec_driver_sql(_locking(lock))
 
 
 def upsert(connection: sa.Connection, table: sa.Table) -> postgresql.Insert | sqlite.Insert:

@@ -76,8 +76,7 @@ def create_app(database: Database, public: bool = False) -> FastAPI:
 
     @app.get("/healthz", tags=["health"])
     def health() -> dict[str, str]:
-        with database.read() as connection:
-            connection.execute(sa.select(1))
+        database.ask(lambda connection: connection.scalar(sa.select(1)))
         return {"status": "ok"}
 
     return app

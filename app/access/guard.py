@@ -12,6 +12,7 @@ from typing import Annotated, Any, TypeVar
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from ..database import Database
 from ..errors import Forbidden, NotSignedIn
 from .tokens import Holder, Scope, find_holder
 
@@ -41,8 +42,8 @@ def _identify(request: Request, bearer: HTTPAuthorizationCredentials | None) -> 
     secret = bearer.credentials if bearer else request.cookies.get(COOKIE)
     if not secret:
         return None
-    with request.app.state.database.read() as connection:
-        holder = find_holder(connection, secret, "api" if bearer else "browser")
+    database: Database = request.app.state.database
+    holder = database.ask(lambda connection: find_holder(connection, secret, "api" if bearer else "browser"))
     if bearer and not holder:
         raise NotSignedIn("the token is unknown or revoked")
     return holder

@@ -12,7 +12,7 @@ import httpx
 import psutil
 import pytest
 
-from tests.reliability.furnished import ok
+from tests.reliability.furnished import ok, opened
 from tests.reliability.ledger import UNPOOLED, Ledger
 from tests.support import Postgres, Server, make_run, scaled, wait_for
 from warpboard import spool
@@ -190,3 +190,18 @@ def test_a_run_is_submitted_even_if_the_spool_cannot_be_written(server):
     spool.folder().write_text("in the way")
     Delivery(None, server.url).deliver([Run.model_validate(make_run(id="kept"))])
     ok(server.api.get("/runs/kept"))
+
+
+def test_connections_that_postgresql_closed_while_idle_fail_no_request(postgres):
+    with opened(postgres.create_database("idle")) as api:
+        database = api.app.state.database
+        for use in (database.read, database.write):
+            postgres.execute(
+                "SELECT pg_terminate_backend(pid, 9000) FROM pg_stat_activity WHERE datname = 'idle'"
+            )
+            with use() as connection:
+                assert connection.connection.driver_connection.info.transaction_status.name == "INTRANS"
+        postgres.execute(
+            "SELECT pg_terminate_backend(pid, 9000) FROM pg_stat_activity WHERE datname = 'idle'"
+        )
+        ok(api.post("/runs", json=make_run()))
