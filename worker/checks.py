@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from warpboard.arrays import to_host
 from warpboard.bench import Expectation
 from warpboard.document import Check
-
-from .poison import is_cupy, is_tensor
 
 
 class WrongOutput(AssertionError):
@@ -17,15 +16,6 @@ class WrongOutput(AssertionError):
         self.check = Check(
             error=error if error is not None and math.isfinite(error) else None, tolerance=tolerance
         )
-
-
-def to_host(value: Any) -> Any:
-    if is_tensor(value):
-        tensor = value.detach().cpu()
-        return (
-            tensor.float() if tensor.is_floating_point() and tensor.element_size() < 4 else tensor
-        ).numpy()
-    return value.get() if is_cupy(value) else np.asarray(value)
 
 
 def compare(output: Any, reference: Any, rtol: float, atol: float) -> float:

@@ -9,17 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from warpboard.arrays import is_cupy, is_tensor
+
 POISON = 0xFF  # NaN in every float type, -1 in signed integers
 # Above this, malloc takes fresh pages from the kernel and never hands a block out again.
 LARGEST_REUSED_HOST_BYTES = 32 * 2**20
-
-
-def is_tensor(value: Any) -> bool:
-    return "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor)
-
-
-def is_cupy(value: Any) -> bool:
-    return "cupy" in sys.modules and isinstance(value, sys.modules["cupy"].ndarray)
 
 
 def _arrays_in(output: Any) -> Iterator[Any]:
