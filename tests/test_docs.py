@@ -3,25 +3,24 @@
 import json
 import re
 import shlex
+from importlib.metadata import metadata
 
 import pytest
 import typer.main
 
+from tests.manual import PAGES, README, blocks, lines, spans
 from tests.support import ROOT
 from warpboard.cli import build
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "\n".join(page.read_text() for page in PAGES)
 ROOT_COMMAND = typer.main.get_command(build())
 
 
 def commands_in(text):
     """The words after `warpboard` in each code span and each line of a code block."""
-    blocks = re.findall(r"^```\w*\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
-    spans = re.findall(r"`([^`]+)`", re.sub(r"^```.*?^```", "", text, flags=re.MULTILINE | re.DOTALL))
-    for line in (*"\n".join(blocks).replace("\\\n", " ").splitlines(), *spans):
+    for line in (*lines(blocks(text)), *spans(text)):
         if found := re.search(r"(?:^|bin/|\$ |run: |- |server )warpboard ([a-z].*)", line.strip(), re.DOTALL):
-            yield shlex.split(re.split(r" [|>#]| -- ", found[1])[0])
+            yield shlex.split(re.split(r" [|>]| -- ", found[1])[0])
 
 
 def unknown_words(words):
@@ -65,10 +64,15 @@ def test_every_command_and_option_is_in_the_manual():
     assert list(undocumented(ROOT_COMMAND, "")) == []
 
 
+def test_the_extras_exist():
+    named = {*re.findall(r"\.\[(\w+)\]", MANUAL), *re.findall(r"(?:--extra |`(?=\w+` extra))(\w+)", MANUAL)}
+    assert {"cuda13", "slurm"} <= named <= set(metadata("warpboard").get_all("Provides-Extra"))
+
+
 def test_the_readme_links_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in README.read_text()] == []
 
 
 def test_the_example_document_is_stored(api):
-    (document,) = re.findall(r"```json\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)
+    (document,) = blocks((ROOT / "docs/api.md").read_text(), "json")
     assert api.post("/runs", json=json.loads(document)).status_code == 201
