@@ -4,7 +4,6 @@ Storing a run only queues its entries. A read works off a short queue itself, an
 one while no runs arrive. The unit of work is one layout on one machine.
 """
 
-import importlib
 import logging
 import math
 import threading
@@ -168,8 +167,6 @@ class Analyst:
 
     def _work(self, newest_run: int) -> None:
         """Until the queue is empty or, after one unit at least, another run has arrived."""
-        # This takes a second, which neither the server's start nor a request should wait for.
-        importlib.import_module("ruptures")
         began = time.monotonic()
         # Resting as long as it worked leaves requests half of the interpreter.
         while self.step() and not self._stopped.wait(time.monotonic() - began):

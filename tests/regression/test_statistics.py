@@ -1,9 +1,11 @@
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from warpboard.regression.changes import find_changes
+from warpboard.regression.changes import _penalty, _search, find_changes
 from warpboard.regression.noise import History, learn, without_spikes
 from warpboard.regression.verdicts import SLOWER, Evidence, judge
 
@@ -53,6 +55,19 @@ def test_steps_and_outliers_leave_level_and_noise_alone(random):
 @given(st.lists(st.floats(-9, 9), min_size=5, max_size=5))
 def test_the_quick_median_of_five_is_the_median(values):
     assert without_spikes(np.array([values]), np.zeros(1), 3)[0, 2] == np.median(values)
+
+
+@pytest.mark.parametrize(("length", "shortest"), [(5, 2), (40, 2), (66, 3), (150, 5)])
+def test_the_search_finds_the_best_partition(random, length, shortest):
+    def cost(values):
+        return values.var() * len(values) + _penalty(length)
+
+    values = random.normal(0, 1, length) + 9 * np.cumsum(random.random(length) < 0.15) % 27
+    least = {0: 0}
+    for end in range(shortest, length + 1):
+        least[end] = min(least[start] + cost(values[start:end]) for start in least if end - start >= shortest)
+    edges = itertools.pairwise([0, *_search(values, shortest), length])
+    assert sum(cost(values[start:end]) for start, end in edges) == pytest.approx(least[length])
 
 
 def test_steps_are_found_and_single_outliers_are_not(random):

@@ -11,9 +11,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from ..errors import InputError
 
@@ -134,41 +132,54 @@ def _greedy(options: _Options, team: Sequence[str]) -> list[Timing]:
     return [chosen[segment] for segment in options]
 
 
+class _Solution(NamedTuple):
+    #: The timings that have the larger share of their segment; none if time ran out before any was found.
+    chosen: list[Timing]
+    seconds: float
+    proven: bool
+
+
 def _optimise(
     options: _Options, team: Sequence[str], unit: float, whole: bool, **settings: float
-) -> tuple[list[Timing], Any]:
-    """The choices, and SciPy's solution: a share of each, then the longest busy and receiving times.
+) -> _Solution:
+    """Share out each segment so that the longest busy time plus the longest receiving time is least.
 
-    Times count in `unit`, which the team can reach. Only `whole` keeps segments whole.
+    The solver counts times in `unit`, which the team can reach. Only `whole` keeps segments whole.
     """
-    from scipy.optimize import Bounds, LinearConstraint, milp
-    from scipy.sparse import lil_array
+    from highspy import Highs, HighsModelStatus, HighsVarType, SolutionStatus
 
-    choices = [
-        (row, timing)
-        for row, by_device in enumerate(options.values())
-        for timing in by_device.values()
-        if timing.device in team and timing.seconds + timing.send <= unit
+    offers = [
+        [it for it in by_device.values() if it.device in team and it.seconds + it.send <= unit]
+        for by_device in options.values()
     ]
-    once, limits = lil_array((len(options), len(choices) + 2)), lil_array((2 * len(team), len(choices) + 2))
-    limits[: len(team), -2], limits[len(team) :, -1] = -1, -1
-    shortest = np.full(len(options), np.inf)
-    for column, (row, timing) in enumerate(choices):
-        member = team.index(timing.device)
-        once[row, column] = 1
-        limits[member, column] = busy = (timing.seconds + timing.send) / unit
-        limits[len(team) + member, column] = -timing.receive / unit
-        shortest[row] = min(shortest[row], busy)
-    ceilings = [0.0] * len(team) + [-sum(_receiving(options, device)) / unit for device in team]
-    is_share = np.array([1] * len(choices) + [0, 0])
-    solution = milp(
-        1 - is_share,
-        constraints=[LinearConstraint(once, 1, 1), LinearConstraint(limits, ub=ceilings)],
-        integrality=is_share * whole,
-        bounds=Bounds([0] * len(choices) + [shortest.max(), 0], np.where(is_share, 1, np.inf)),
-        options=settings,
+    solver: Any = Highs()  # type: ignore[no-untyped-call]
+    for name, value in {"output_flag": False, **settings}.items():
+        solver.setOptionValue(name, value)
+    # The rows: each device's busy time, each device's receiving time, then each segment's shares.
+    size = len(team)
+    for ceiling in [0.0] * size + [-sum(_receiving(options, device)) / unit for device in team]:
+        solver.addRow(-math.inf, ceiling, 0, [], [])
+    for row, timings in enumerate(offers, 2 * size):
+        solver.addRow(1, 1, 0, [], [])
+        for timing in timings:
+            member = team.index(timing.device)
+            costs = [(timing.seconds + timing.send) / unit, -timing.receive / unit, 1]
+            solver.addCol(0, 0, 1, 3, [member, size + member, row], costs)
+    choices = list(itertools.chain(*offers))
+    for column in range(len(choices)) if whole else ():
+        solver.changeColIntegrality(column, HighsVarType.kInteger)
+    longest = max(min(it.seconds + it.send for it in timings) for timings in offers) / unit
+    for least, rows in ((longest, range(size)), (0, range(size, 2 * size))):
+        solver.addCol(1, least, math.inf, size, rows, [-1] * size)
+    solver.run()
+    if solver.getInfo().primal_solution_status != SolutionStatus.kSolutionStatusFeasible:
+        return _Solution([], 0, proven=False)
+    shares = solver.getSolution().col_value
+    return _Solution(
+        [timing for timing, share in zip(choices, shares, strict=False) if share > 0.5],
+        unit * solver.getObjectiveValue(),
+        solver.getModelStatus() == HighsModelStatus.kOptimal,
     )
-    return [timing for _, timing in choices], solution
 
 
 def _solve(options: _Options, team: Sequence[str], patience: float) -> tuple[list[Timing], bool]:
@@ -179,12 +190,9 @@ def _solve(options: _Options, team: Sequence[str], patience: float) -> tuple[lis
         return greedy, True
     if patience <= 0:
         return greedy, False
-    gap = TOLERANCE if len(team) ** len(options) > MOST_EXACT_ASSIGNMENTS else 0
-    choices, solution = _optimise(options, team, unit, whole=True, time_limit=patience, mip_rel_gap=gap)
-    if solution.x is None:
-        return greedy, False
-    solved = [timing for timing, share in zip(choices, solution.x, strict=False) if share > 0.5]
-    return min(greedy, solved, key=lambda chosen: _epoch_seconds(options, team, chosen)), solution.success
+    gap = TOLERANCE if len(team) ** len(options) > MOST_EXACT_ASSIGNMENTS else 0.0
+    solved, _, proven = _optimise(options, team, unit, whole=True, time_limit=patience, mip_rel_gap=gap)
+    return min(greedy, solved or greedy, key=lambda chosen: _epoch_seconds(options, team, chosen)), proven
 
 
 def _feasible(directions: Sequence[_Options], team: Sequence[str]) -> list[_Options]:
@@ -198,7 +206,7 @@ def _floor(epochs: _Epochs, team: Sequence[str]) -> float:
 
     def least(options: _Options) -> float:
         unit = _epoch_seconds(options, team, _greedy(options, team))
-        return unit and unit * float(_optimise(options, team, unit, whole=False)[1].fun or 0)
+        return unit and _optimise(options, team, unit, whole=False).seconds
 
     return sum(
         min(map(least, _feasible(directions, team)), default=math.inf) for directions in epochs.values()

@@ -1,4 +1,4 @@
-"""Change points: PELT from ruptures, on series freed of single outliers and scaled by their noise."""
+"""Change points of series that are freed of single outliers and scaled by their noise."""
 
 import math
 from collections.abc import Sequence
@@ -16,6 +16,8 @@ SHORTEST_LEVEL = 2
 SHORTEST_SERIES = 5
 CHANCE_OF_A_STREAK, LONGEST_STREAK = 0.1, 12
 DEPTH = 500
+# Prefixes of a series that are solved at once: enough to spread NumPy's overhead.
+_BLOCK = 64
 
 
 class Change(NamedTuple):
@@ -55,11 +57,30 @@ def _shortest_level(spikes: int, length: int) -> int:
 
 
 def _search(scaled: Floats, shortest: int) -> list[int]:
-    from ruptures import KernelCPD
-
-    # Centred, because the linear kernel works on sums of squares.
-    detector = KernelCPD(kernel="linear", min_size=shortest).fit(scaled - scaled.mean())
-    return [int(end) for end in detector.predict(pen=_penalty(len(scaled)))[:-1]]
+    """The starts of the levels with the least squared error plus a penalty each (optimal partitioning)."""
+    length = len(scaled)
+    sums = np.zeros(length + 1)
+    (scaled - scaled.sum() / length).cumsum(out=sums[1:])
+    # For each prefix: the most that levels take off its error, and where the last of them starts.
+    best, last_start = np.full(length + 1, -np.inf), np.zeros(length + 1, np.int64)
+    best[0], places = 0, np.arange(length + 1.0)
+    for first in range(shortest, length + 1, _BLOCK):
+        ends, starts = slice(first, first + _BLOCK), slice(first + _BLOCK)
+        runs = places[ends, None] - places[starts]
+        gains = (sums[ends, None] - sums[starts]) ** 2 / np.maximum(runs, 1) - _penalty(length)
+        gains[runs < shortest] = -np.inf
+        best[ends], rows = gains[:, 0], np.arange(len(gains))
+        # Each pass allows one more level to start within the block.
+        while True:
+            totals = gains + best[starts]
+            last_start[ends] = chosen = totals.argmax(1)
+            if not np.count_nonzero((found := totals[rows, chosen]) > best[ends]):
+                break
+            best[ends] = found
+    edges = [length]
+    while start := int(last_start[edges[-1]]):
+        edges.append(start)
+    return edges[:0:-1]
 
 
 def _prune(logs: Floats, starts: list[int], threshold: float, kept: Sequence[int]) -> list[int]:
