@@ -53,7 +53,7 @@ def gate(
                 elif steady and steady > 0 and again.conditions == doubtful[position].conditions:
                     repeats[position].append(steady)
         comparison = compare_on_server(client, against, run.model_copy(update={"results": results}), repeats)
-    print_comparison(comparison, sys.stderr, with_same=False)
+    print_comparison(comparison, stderr=True, with_same=False)
     if report:
         report.write_text(to_markdown(comparison), encoding="utf-8")
     return int(not comparison["passed"])

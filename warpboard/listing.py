@@ -1,4 +1,4 @@
-"""API items as a plain table for the terminal."""
+"""The console that every table is printed on, and API items as a plain table."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -7,11 +7,22 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+# Rich would fold a table at 80 columns, which leaves a log unreadable and a row hard to grep.
+PIPED_WIDTH = 200
+
+
+def plain_console(stderr: bool = False) -> Console:
+    """It prints users' text as it is."""
+    console = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = PIPED_WIDTH
+    return console
+
 
 def print_items(items: Sequence[Mapping[str, Any]], *columns: str) -> None:
     table = Table(*columns, box=None)
+    for column in table.columns:
+        column.overflow = "fold"
     for item in items:
         table.add_row(*(Text("" if item[column] is None else str(item[column])) for column in columns))
-    console = Console()
-    console.width = console.width if console.is_terminal else 1000
-    console.print(table)
+    plain_console().print(table)

@@ -12,6 +12,7 @@ from warpboard.bench import refuse_unknown
 from warpboard.delivery import Delivery
 from warpboard.document import FAULTS, Run
 from warpboard.errors import InputError
+from warpboard.listing import plain_console
 from warpboard.parts import load
 from warpboard.result_table import print_results
 
@@ -20,15 +21,7 @@ from .request import Request
 from .resumable import ResumableRun, on_stop_signals
 from .supervisor import Supervisor, measure_again
 
-PIPED_WIDTH = 160
 SIGNAL_EXIT_BASE = 128
-
-
-def _console() -> Console:
-    console = Console(stderr=True, markup=False, highlight=False)
-    if not console.is_terminal:
-        console.width = PIPED_WIDTH
-    return console
 
 
 def _exit_code(run: Run, order: Order) -> int:
@@ -71,7 +64,7 @@ def _measure(local: ResumableRun, console: Console) -> None:
 
 
 def run(order: Order, resume: bool, show_commands: bool) -> int:
-    console, local = _console(), ResumableRun(order, resume)
+    console, local = plain_console(stderr=True), ResumableRun(order, resume)
     supervisor, order = local.supervisor, local.order
     refusal: InputError | None = None
     try:
@@ -103,6 +96,6 @@ def run_on_slurm(order: Order, shards: int, sbatch: list[str], show_commands: bo
     delivery = Delivery(order.out, order.server)
     slurm = load("worker.slurm")
     document, complete = slurm.measure_on_slurm(order.request, shards, sbatch, order.source, order.tags)
-    print_results(document, _console(), show_commands)
+    print_results(document, plain_console(stderr=True), show_commands)
     delivery.deliver([document])
     return _exit_code(document, order) if complete else 1

@@ -79,7 +79,7 @@ def compare(
     elif output is Format.markdown:
         sys.stdout.buffer.write(to_markdown(comparison).encode())
     else:
-        print_comparison(comparison, sys.stdout)
+        print_comparison(comparison)
     raise Exit(int(fail_on_regression and not comparison["passed"]))
 
 

@@ -44,8 +44,6 @@ def plan(
     """Give each segment of a graph the device and kernel that end its search soonest."""
     import json
 
-    from rich.console import Console
-
     from ..graphs.sources import read_studies
     from ..graphs.studies import plan_study
     from ..graphs.terminal import device_counts, print_plan
@@ -59,7 +57,7 @@ def plan(
                 )
             )
         else:
-            print_plan(study, best, Console())
+            print_plan(study, best)
 
 
 @commands.command()
@@ -86,7 +84,7 @@ def segments(
 @commands.command()
 def graph500(
     source: Annotated[str, Argument(help="A file of run documents, - for standard input, or a run's id.")],
-    variant: Annotated[list[str] | None, Option(help="Only this variant. May be repeated.")] = None,
+    variant: options.Variants = None,
     server: options.Server = None,
 ) -> None:
     """Print Graph500's output block for each whole search of a Kronecker graph."""

@@ -7,11 +7,11 @@ from itertools import groupby
 from typing import Any
 
 from rich import box
-from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from ..errors import InputError
+from ..listing import plain_console
 from ..units import format_quantity
 from .studies import Study
 
@@ -35,7 +35,8 @@ def device_counts(study: Study, wanted: Sequence[str]) -> dict[str, int]:
     return dict(counts) if wanted else dict.fromkeys(study.devices, 1)
 
 
-def print_plan(study: Study, plan: dict[str, Any], console: Console) -> None:
+def print_plan(study: Study, plan: dict[str, Any]) -> None:
+    console = plain_console()
     table = Table("epoch", "segments", "device", "kernel", box=box.SIMPLE_HEAD)
     table.add_column("time", justify="right")
     runs = groupby(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, TextIO
+from typing import Any
 
 from ..params import format_params, format_value
 from ..units import format_quantity
@@ -13,7 +13,6 @@ MARKDOWN_LISTED = 5
 MARKDOWN_TEXT = 160
 # Rich takes half a millisecond a row.
 TERMINAL_SAME_ROWS = 200
-PIPED_WIDTH = 200
 _HEADINGS = ("case", "base", "new", "change", "interval", "verdict", "reason")
 _STYLES = {"slower": "bold red", "faster": "green", "unsure": "yellow"}
 
@@ -23,7 +22,8 @@ def format_change(ratio: float | None) -> str:
         return ""
     if not 0.01 <= ratio < 10:
         return f"×{ratio:.3g}"
-    return f"{ratio - 1:+.{2 if 0.9 < ratio < 1.1 else 1}%}"
+    change = f"{ratio - 1:+.{2 if 0.9 < ratio < 1.1 else 1}%}"
+    return "0.00%" if change[1:] == "0.00%" else change
 
 
 def format_interval(interval: Sequence[float] | None) -> str:
@@ -112,15 +112,14 @@ def _printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text)
 
 
-def print_comparison(comparison: Data, file: TextIO, with_same: bool = True) -> None:
+def print_comparison(comparison: Data, stderr: bool = False, with_same: bool = True) -> None:
     from rich import box
-    from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    console = Console(file=file, markup=False, highlight=False, emoji=False)
-    if not console.is_terminal:
-        console.width = PIPED_WIDTH
+    from ..listing import plain_console
+
+    console = plain_console(stderr)
     rows, lists = _rows_and_lists(comparison)
     console.print(_printable(f"{comparison['new']['name']} against {comparison['base']['name']}"))
     console.print(headline(comparison), style="bold green" if comparison["passed"] else "bold red")
