@@ -54,9 +54,6 @@ templates.filters |= {
     "params": format_params,
     "quantity": units.format_quantity,
     "ratio": units.format_ratio,
-    "share": units.format_share,
-    "metric": units.metric_value,
-    "main_rate": units.format_main_rate,
 }
 templates.globals |= {"query_with": _query_with, "page_paths": page_paths}
 

@@ -4,9 +4,9 @@ import csv
 import io
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Generic, Literal, TypeVar
 
 from fastapi import Response
 
@@ -18,6 +18,8 @@ Kind = Literal[
 ]
 Format = Literal["json", "csv"]
 Row = dict[str, Any]
+_Item = TypeVar("_Item")
+_NUMBERS = {"number": format_number, "ratio": format_ratio, "share": format_share}
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 
 
@@ -36,14 +38,35 @@ class Column:
 
     @property
     def numeric(self) -> bool:
-        return self.kind in ("number", "quantity", "ratio", "share")
+        return self.kind == "quantity" or self.kind in _NUMBERS
 
     def show(self, value: Any) -> str:
-        if not self.numeric or isinstance(value, str | bool):
+        if isinstance(value, str | bool) or not self.numeric:
             return format_value(value)
-        if self.kind == "quantity":
-            return format_quantity(value, self.unit)
-        return {"number": format_number, "ratio": format_ratio, "share": format_share}[self.kind](value)
+        return format_quantity(value, self.unit) if self.kind == "quantity" else _NUMBERS[self.kind](value)
+
+    def cell(self, row: Row) -> tuple[Kind, bool, str, str | None, float | None]:
+        """What a template needs: the kind, whether that is numeric, the text, the address and the shade."""
+        value = row.get(self.key)
+        text = "" if value is None else self.show(value)
+        return self.kind, self.numeric, text, row.get(self.link or ""), row.get(self.heat or "")
+
+
+class Rows(Sequence[Row], Generic[_Item]):
+    """Rows that are made when they are asked for, since a page shows 50 of thousands."""
+
+    def __init__(self, items: Sequence[_Item], make: Callable[[_Item], Row]) -> None:
+        self._items, self._make = items, make
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __getitem__(self, index: Any) -> Any:
+        found = self._items[index]
+        return list(map(self._make, found)) if isinstance(index, slice) else self._make(found)
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(self._make, self._items)
 
 
 @dataclass(frozen=True)
@@ -70,22 +93,24 @@ class Table:
     sortable: bool = True
 
     def page(self, query: Mapping[str, str]) -> Page:
-        """The part that `sort.NAME` and `page.NAME` ask for, without the columns that are empty."""
+        """The part that `sort.NAME` and `page.NAME` ask for.
+
+        Empty columns are left out, except of `Rows`, whose columns must say themselves if they are `shown`.
+        """
         order, asked = query.get(f"sort.{self.name}", ""), query.get(f"page.{self.name}", "")
         key, descending = order.removeprefix("-"), order.startswith("-")
         rows = self.rows
+        columns = [column for column in self.columns if column.shown]
+        if rows and not isinstance(rows, Rows):
+            columns = [c for c in columns if any(row.get(c.key) not in (None, "") for row in rows)]
         if any(column.key == key for column in self.columns):
+            rows = list(rows)
             known = [row for row in rows if row.get(key) is not None]
             known.sort(key=lambda row: value_key(row[key]), reverse=descending)
             rows = known + [row for row in rows if row.get(key) is None]
         count = max(1, math.ceil(len(rows) / self.page_length))
         number = min(max(int(asked), 1), count) if re.fullmatch(r"[0-9]{1,9}", asked) else 1
         start = (number - 1) * self.page_length
-        columns = [
-            column
-            for column in self.columns
-            if column.shown and (not rows or any(row.get(column.key) not in (None, "") for row in rows))
-        ]
         return Page(
             columns, rows[start : start + self.page_length], number, count, start + 1, key, descending
         )

@@ -79,4 +79,4 @@ def parse_run_body(body: bytes) -> Run:
 
 
 def json_response(content: Any, status: int = 200) -> Response:
-    return Response(orjson.dumps(content), status, media_type="application/json")
+    return Response(orjson.dumps(content, default=list), status, media_type="application/json")

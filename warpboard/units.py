@@ -7,8 +7,10 @@ from typing import Any
 RATE_UNITS = {"flops": "FLOP/s", "edges": "TEPS", "bytes": "B/s", "items": "items/s"}
 _STATED_RATES = [(kind, f"{kind}_rate") for kind in RATE_UNITS]
 
-_LARGE = ((1e15, "P"), (1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, ""))
-_SMALL = ((1.0, ""), (1e-3, "m"), (1e-6, "µ"), (1e-9, "n"))
+_Steps = tuple[tuple[float, str], ...]
+_LARGE: _Steps = ((1e15, "P"), (1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, ""))
+_SMALL: _Steps = ((1.0, ""), (1e-3, "m"), (1e-6, "µ"), (1e-9, "n"))
+_PREFIXES = dict.fromkeys(("s", "J"), _SMALL) | dict.fromkeys(("B", "W", *RATE_UNITS.values()), _LARGE)
 
 
 def metric_value(result: Mapping[str, Any], name: str) -> float | None:
@@ -20,7 +22,7 @@ def metric_value(result: Mapping[str, Any], name: str) -> float | None:
 def rates(result: Mapping[str, Any]) -> dict[str, float]:
     """Work per second by kind, the most telling kind first."""
     metrics, work = result["metrics"] if result["status"] == "ok" else {}, result.get("work") or {}
-    seconds, found = metric_value(result, "time"), {}
+    seconds, found = "time" in metrics and metrics["time"]["value"], {}
     for kind, stated in _STATED_RATES:
         if stated in metrics:
             found[kind] = metrics[stated]["value"]
@@ -31,11 +33,11 @@ def rates(result: Mapping[str, Any]) -> dict[str, float]:
 
 def scale_for(value: float, unit: str) -> tuple[float, str]:
     """The divisor and prefixed unit that suit `value`."""
-    if unit not in ("s", "J", "B", "W", *RATE_UNITS.values()):
-        return 1.0, unit
-    steps = _SMALL if unit in ("s", "J") else _LARGE
-    divisor, prefix = next((step for step in steps if abs(value) >= step[0] * 0.9995), steps[-1])
-    return divisor, prefix + unit
+    steps = _PREFIXES.get(unit, ((1.0, ""),))
+    for divisor, prefix in steps[:-1]:
+        if abs(value) >= divisor * 0.9995:
+            return divisor, prefix + unit
+    return steps[-1][0], steps[-1][1] + unit
 
 
 def three_digits(value: float) -> str:
@@ -50,7 +52,7 @@ def format_quantity(value: float | None, unit: str) -> str:
 
 
 def format_number(value: float) -> str:
-    return f"{value:,}" if isinstance(value, int) else three_digits(value)
+    return f"{value:,}" if isinstance(value, int) else three_digits(value) if value else "0"
 
 
 def format_ratio(ratio: float) -> str:
@@ -73,5 +75,12 @@ def format_size(value: float) -> str:
     return f"{value:,}" if value >= 100_000 else str(value)
 
 
+def format_first_rate(found: Mapping[str, float]) -> str:
+    """Of what `rates` gives."""
+    for kind, rate in found.items():
+        return format_quantity(rate, RATE_UNITS[kind])
+    return ""
+
+
 def format_main_rate(result: Mapping[str, Any]) -> str:
-    return next((format_quantity(rate, RATE_UNITS[kind]) for kind, rate in rates(result).items()), "")
+    return format_first_rate(rates(result))

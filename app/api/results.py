@@ -15,7 +15,7 @@ def list_results(
 ) -> Response:
     """The latest result of each case, device and conditions. `param.NAME=VALUE` filters by a param."""
     with database.read() as connection:
-        items, following = points.find_points(connection, selection, limit, cursor)
+        items, following = points.find_points(connection, selection, limit, cursor, telemetry=True)
     return json_response({"items": items, "next": following})
 
 

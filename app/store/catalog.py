@@ -5,12 +5,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from warpboard.limits import MAX_RESULTS
-
 from .. import clock
 from ..tables.history import vectors
-from ..tables.runs import STATUSES, cases, devices, latest, results, run_devices, runs
-from . import blocks
+from ..tables.runs import cases, devices, latest, results, run_devices, runs
 from .branches import default_branches
 from .selection import Selection
 
@@ -48,25 +45,6 @@ def list_benchmarks(connection: sa.Connection, suites: Sequence[str]) -> list[di
         | {"at": clock.to_iso(at), "example": bool(example)}
         for suite, name, count, variants, shown, at, example in sorted(connection.execute(query))
     ]
-
-
-def _shape(result: blocks.ResultData) -> tuple[object, ...]:
-    names = (*map(result.get, ("suite", "benchmark", "variant")), "ceiling" in result)
-    return (*names, *(tuple(result.get(part, ())) for part in ("params", "metrics", "work")))
-
-
-def sample_results(connection: sa.Connection, suites: Sequence[str]) -> list[blocks.ResultData]:
-    """Enough good results to tell which views suit a benchmark: of each variant, each device's shape."""
-    place = sa.cast(latest.c.run_id, sa.BigInteger) * MAX_RESULTS + latest.c.position
-    query = (
-        sa.select(sa.func.max(place))
-        .join_from(cases, latest, latest.c.case_id == cases.c.id)
-        .join(results, (results.c.run_id == latest.c.run_id) & (results.c.position == latest.c.position))
-        .where(results.c.status == STATUSES.index("ok"), cases.c.suite.in_(suites))
-        .group_by(cases.c.suite, cases.c.benchmark, cases.c.variant, latest.c.device_id)
-    )
-    places = [divmod(number, MAX_RESULTS) for number in connection.scalars(query)]
-    return list({_shape(result): result for _, result in blocks.each_place(connection, places)}.values())
 
 
 def count_by_device(connection: sa.Connection, suites: Sequence[str]) -> list[dict[str, Any]]:

@@ -60,9 +60,8 @@ class Selection:
             name in params and self.admits(name, params[name]) for name in self.params
         )
 
+    def admits_device(self, device: dict[str, Any]) -> bool:
+        return not self.devices or any(matches_device(device, wanted) for wanted in self.devices)
+
     def find_devices(self, connection: sa.Connection) -> dict[int, dict[str, Any]]:
-        return {
-            device["id"]: device
-            for device in list_devices(connection)
-            if not self.devices or any(matches_device(device, wanted) for wanted in self.devices)
-        }
+        return {device["id"]: device for device in list_devices(connection) if self.admits_device(device)}

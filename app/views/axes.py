@@ -6,12 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal, TypeVar
+from operator import itemgetter
+from typing import Any, Literal, TypeVar
 
-from warpboard.params import Params, Value, format_value, params_key, value_key
+from warpboard.params import Params, Value, format_value, value_key
 from warpboard.units import format_size
 
-from ..store.points import Point
+from ..store.points import CaseParams, Point
 
 #: Params that say how much of the machine a call gets, as people spell them.
 RESOURCE = re.compile(
@@ -54,25 +55,37 @@ def _show_params(names: tuple[str, ...], *values: Value) -> str:
     ).rstrip()
 
 
-def without(point: Point, names: Collection[str]) -> Params:
-    return {name: value for name, value in point["params"].items() if name not in names}
+def without(point: Point, names: Iterable[str]) -> CaseParams:
+    params: CaseParams = point["params"]
+    return params.without(frozenset(names))
+
+
+def by_params(points: Iterable[Point], hidden: Iterable[str]) -> dict[Any, list[Point]]:
+    """Grouped by the params that are not `hidden`, under a key that sorts."""
+    names = frozenset(hidden)
+    return grouped(points, lambda point: point["params"].without(names).key)
+
+
+def distinct_params(points: Iterable[Point]) -> Collection[CaseParams]:
+    """Far fewer than the points, as a rule. Equal ones may occur twice."""
+    return {id(point["params"]): point["params"] for point in points}.values()
 
 
 def param_values(points: Iterable[Point]) -> dict[str, list[Value]]:
     """Each param's distinct values, in order."""
     found: defaultdict[str, set[tuple[int, Value]]] = defaultdict(set)
-    # The points of a case share their params.
-    for params in {id(point["params"]): point["params"] for point in points}.values():
+    for params in distinct_params(points):
         for name, value in params.items():
             found[name].add(value_key(value))
     return {name: [value for _, value in sorted(keys)] for name, keys in found.items()}
 
 
-def constant_params(points: Sequence[Point]) -> Params:
+def constant_params(points: Iterable[Point]) -> Params:
+    first, *others = distinct_params(points) or [CaseParams({})]
     return {
-        name: values[0]
-        for name, values in param_values(points).items()
-        if len(values) == 1 and all(name in point["params"] for point in points)
+        name: value
+        for name, value in first.items()
+        if all(name in other and value_key(other[name]) == value_key(value) for other in others)
     }
 
 
@@ -81,18 +94,17 @@ def settings_of(points: Sequence[Point]) -> frozenset[str]:
 
     They name a resource, or only some variants of a run have them; and the work does not follow them.
     """
-    names = {name for point in points for name in point["params"]}
-    found = set(filter(RESOURCE.fullmatch, names))
-    for run in grouped(points, lambda point: point["run_id"]).values():
+    spellings = set(map(frozenset, distinct_params(points)))
+    found = set(filter(RESOURCE.fullmatch, frozenset().union(*spellings)))
+    for run in grouped(points, itemgetter("run_id")).values() if len(spellings) > 1 else ():
         by_variant = [
-            {name for point in group for name in point["params"]}
-            for group in grouped(run, lambda point: point["variant"]).values()
+            set().union(*distinct_params(group)) for group in grouped(run, itemgetter("variant")).values()
         ]
         found |= set.union(*by_variant) - set.intersection(*by_variant)
 
     def keeps_work(name: str) -> bool:
         measured = (point for point in points if point.get("work") and name in point["params"])
-        sweeps = grouped(measured, lambda p: (p["run_id"], p["variant"], params_key(without(p, [name]))))
+        sweeps = grouped(measured, lambda p: (p["run_id"], p["variant"], without(p, [name]).key))
         return all(point["work"] == sweep[0]["work"] for sweep in sweeps.values() for point in sweep)
 
     return frozenset(filter(keeps_work, found))
@@ -116,13 +128,14 @@ class Axis:
         return "×".join(self.names) if self.kind == "shape" else ",".join(self.names)
 
     def holds(self, point: Point) -> bool:
-        values = [point["params"].get(name) for name in self.names]
-        return None not in values and (self.kind != "equal" or len(set(values)) == 1)
+        values = set(map(point["params"].get, self.names))
+        return None not in values and (self.kind != "equal" or len(values) == 1)
 
     def place(self, point: Point) -> tuple[tuple[int, Value], ...]:
         """A key to sort and group by."""
-        names = self.names if self.kind == "shape" else self.names[:1]
-        return tuple(value_key(point["params"][name]) for name in names)
+        if self.kind == "shape":
+            return tuple(value_key(point["params"][name]) for name in self.names)
+        return (value_key(point["params"][self.names[0]]),) if self.names else ()
 
     def number(self, point: Point) -> float | None:
         value = point["params"][self.names[0]] if self.names and self.kind != "shape" else None
@@ -134,7 +147,7 @@ class Axis:
 
 def _together(points: Sequence[Point], names: Sequence[str]) -> list[Axis]:
     """Numeric params as axes: those that fix each other form one."""
-    rows = {tuple(point["params"].get(name) for name in names) for point in points}
+    rows = {tuple(map(params.get, names)) for params in distinct_params(points)}
     columns = dict(zip(names, zip(*rows, strict=True), strict=True))
 
     def pattern(name: str) -> tuple[int, ...]:

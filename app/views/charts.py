@@ -7,7 +7,7 @@ from html import escape
 from typing import Any
 
 Trace = dict[str, Any]
-LONGEST_LABEL = 60
+LONGEST_LABEL, LONGEST_HOVER = 60, 90
 
 
 @dataclass
@@ -23,17 +23,24 @@ class Chart:
     href: str | None = None
 
 
+def _shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[: longest // 2]}…{text[-(longest // 2 - 1) :]}"
+
+
+def _escaped(text: str) -> str:
+    return escape(text, quote=False).replace("%{", "&#37;{")
+
+
 def label(text: object, longest: int = LONGEST_LABEL) -> str:
     """Text that Plotly, which reads markup and templates, shows as it is. A long one loses its middle."""
-    plain = str(text)
-    if len(plain) > longest:
-        plain = f"{plain[: longest // 2]}…{plain[-(longest // 2 - 1) :]}"
-    return escape(plain, quote=False).replace("%{", "&#37;{")
+    return _escaped(_shortened(str(text), longest))
 
 
-def hover(heading: object, *lines: object) -> str:
-    """For a trace's `hovertext`, with `hoverinfo: "text"`."""
-    return "<br>".join([f"<b>{label(heading, 90)}</b>", *(label(line, 90) for line in lines if line)])
+def hover(heading: str, *lines: str | None) -> str:
+    """For a trace's `hovertext`, with `hoverinfo: "text"`. Empty lines are left out."""
+    # No stored text holds a NUL, so one pass can escape all the lines.
+    rest = "".join(["\0" + _shortened(line, LONGEST_HOVER) for line in lines if line])
+    return f"<b>{label(heading, LONGEST_HOVER)}</b>" + _escaped(rest).replace("\0", "<br>")
 
 
 def translucent(colour: str, opacity: float) -> str:

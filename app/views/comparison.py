@@ -1,13 +1,14 @@
 """A comparison as tables and a chart."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from warpboard.params import format_params
 from warpboard.regression.report import case_label, format_change, format_interval, full_reason
 from warpboard.units import format_quantity
 
-from ..tabular import Column, Row, Table
+from ..tabular import Column, Row, Rows, Table
 from .charts import Chart, hover, row_axis, rule
 from .colours import BAD, GOOD, NEUTRAL
 
@@ -36,31 +37,19 @@ def _result_path(comparison: Data, case: Data) -> str:
     return f"/runs/{comparison['new']['id']}/results/{case['position']}"
 
 
-class _CaseRow(Row):
-    """Works a cell out when it is asked for, since a page shows 50 of thousands of rows."""
-
-    def __init__(self, comparison: Data, case: Data) -> None:
-        self._comparison, self._case = comparison, case
-
-    def __missing__(self, key: str) -> Any:
-        case = self._case
-        match key:
-            case "case":
-                return case_label(case)
-            case "href":
-                return _result_path(self._comparison, case)
-            case "base" | "new":
-                return figure(case[key], case["unit"])
-            case "low" | "high":
-                return case["interval"] and case["interval"][key == "high"]
-            case "verdict" if case["status"] != "ok":
-                return case["status"]
-            case "reason":
-                return full_reason(case)
-        return case.get(key)
-
-    def get(self, key: str, _: Any = None, /) -> Any:
-        return self[key]
+def _case_row(comparison: Data, case: Data) -> Row:
+    low, high = case["interval"] or (None, None)
+    return {
+        **case,
+        "case": case_label(case),
+        "href": _result_path(comparison, case),
+        "base": figure(case["base"], case["unit"]),
+        "new": figure(case["new"], case["unit"]),
+        "low": low,
+        "high": high,
+        "verdict": case["verdict"] if case["status"] == "ok" else case["status"],
+        "reason": full_reason(case),
+    }
 
 
 def cases_table(comparison: Data) -> Table:
@@ -75,9 +64,8 @@ def cases_table(comparison: Data) -> Table:
         ChangeColumn("high", "At most", "ratio"),
         Column("reason", "Reason", "prose"),
     ]
-    return Table(
-        "cases", "Cases", columns, [_CaseRow(comparison, case) for case in comparison["cases"]], "Worst first"
-    )
+    rows = Rows(comparison["cases"], partial(_case_row, comparison))
+    return Table("cases", "Cases", columns, rows, "Worst first")
 
 
 def other_tables(comparison: Data) -> dict[str, Table]:

@@ -3,16 +3,15 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from operator import itemgetter
 from typing import Any
 
-from warpboard.params import params_key
 from warpboard.units import format_ratio
 
 from ..store.points import Point
-from ..tabular import Column, Row, Table
-from .axes import Axis, constant_params, find_axes, grouped, settings_of, show_params, without
+from ..tabular import Column, Row, Rows, Table
+from .axes import Axis, by_params, constant_params, find_axes, grouped, settings_of, show_params, without
 from .charts import Chart, hover, label, row_axis, rule, translucent
 from .colours import nth_colour
 from .lines import Line
@@ -53,7 +52,7 @@ def _entries(name: Name, points: Sequence[Point], same_variant: bool) -> Entries
     for device_id, own in groups.items():
         for contest in contests(own[max(own, key=usual.__getitem__)], entries.settings):
             for _, point in contest.ranked if same_variant else contest.ranked[:1]:
-                key = (params_key(contest.params), point["variant"] * same_variant)
+                key = (contest.params.key, point["variant"] * same_variant)
                 entries.cases.setdefault(key, {})[device_id] = point
     return entries
 
@@ -116,9 +115,7 @@ def _side_by_side(scope: Scope, entries: Entries, names: Mapping[int, str]) -> C
     axes = (axis for axis in find_axes(points, entries.settings) if axis.names[0] not in entries.settings)
     axis = next(axes, Axis())
     hidden = {*axis.names, *entries.settings}
-    points = max(
-        grouped(filter(axis.holds, points), lambda p: params_key(without(p, hidden))).values(), key=len
-    )
+    points = max(by_params(filter(axis.holds, points), hidden).values(), key=len)
     by_device = grouped(points, lambda point: point["device_id"])
     lines = []
     for index, (device_id, name) in enumerate(names.items()):
@@ -140,26 +137,26 @@ def _side_by_side(scope: Scope, entries: Entries, names: Mapping[int, str]) -> C
 
 
 def _cases_table(shared: Sequence[Entries], names: Mapping[int, str], reference: int) -> Table:
-    rows = [
-        {
-            "suite": point["suite"],
-            "benchmark": point["benchmark"],
-            "params": show_params(without(point, entries.settings)),
-            "device": names[device_id],
-            "variant": point["variant"],
-            "time": point["time"],
-            "path": point["path"],
-            "reference": names[reference],
-            "reference_variant": case[reference]["variant"],
-            "reference_time": case[reference]["time"],
-            "reference_path": case[reference]["path"],
-            "speed": case[reference]["time"] / point["time"],
-        }
+    pairs = [
+        (entries, point, case[reference])
         for entries in shared
-        for _, case in sorted(entries.cases.items(), key=lambda item: item[0])
+        for _, case in sorted(entries.cases.items(), key=itemgetter(0))
         for device_id, point in case.items()
         if reference in case and device_id != reference
     ]
+
+    def row(pair: tuple[Entries, Point, Point]) -> Row:
+        entries, point, rival = pair
+        return {name: point[name] for name in ("suite", "benchmark", "variant", "time", "path")} | {
+            "params": show_params(without(point, entries.settings)),
+            "device": point["device_name"],
+            "reference": rival["device_name"],
+            "reference_variant": rival["variant"],
+            "reference_time": rival["time"],
+            "reference_path": rival["path"],
+            "speed": rival["time"] / point["time"],
+        }
+
     columns = [
         Column("suite", "Suite", shown=False),
         Column("benchmark", "Benchmark"),
@@ -172,7 +169,9 @@ def _cases_table(shared: Sequence[Entries], names: Mapping[int, str], reference:
         Column("reference_time", "Reference's time", "quantity", "s", link="reference_path"),
         Column("speed", "Speed", "ratio"),
     ]
-    return Table("cases", "Shared cases", columns, rows, f"Against {names[reference]}", page_length=25)
+    return Table(
+        "cases", "Shared cases", columns, Rows(pairs, row), f"Against {names[reference]}", page_length=25
+    )
 
 
 def _coverage(scope: Scope, everything: Sequence[Entries], names: Mapping[int, str]) -> Table:
@@ -220,17 +219,19 @@ def devices(scope: Scope) -> View:
     if not scope.benchmarks:
         return scope.nothing()
     scope.pick_benchmark(scope.benchmarks, optional=True)
-    points = scope.filter_devices(scope.load(), "All GPUs")
-    gpus = [point for point in points if point["device_kind"] != "cpu"]
-    if not scope.selection.devices and gpus:
-        points = gpus
-    names = {int(key): name for key, name in islice(scope.device_options(points).items(), MOST_DEVICES)}
-    if len({point["device_id"] for point in points}) > MOST_DEVICES:
+    offered = scope.library.ranked_devices(scope.count_by_device())
+    chosen = scope.offer_devices(offered, "All GPUs")
+    cpus = {device["id"] for device in scope.library.devices if device["kind"] == "cpu"}
+    if not scope.selection.devices:
+        chosen = [device_id for device_id in chosen if device_id not in cpus] or chosen
+    if len(chosen) > MOST_DEVICES:
         view.notes.append(
             Note(f"These are the {MOST_DEVICES} devices with most results. Choose others above.")
         )
+    names = {device_id: offered[device_id] for device_id in chosen[:MOST_DEVICES]}
+    scope.selection = replace(scope.selection, devices=list(map(str, names)) or scope.selection.devices)
     same_variant = choices.one("match", "Compare", _MATCHES) == "same"
-    points = scope.filter_variants([point for point in points if point["device_id"] in names])
+    points = scope.filter_variants(scope.load(all_devices=False))
     if not (points := points if same_variant else scope.full_precision(points)):
         return scope.nothing()
     by_name = grouped(points, lambda point: (point["suite"], point["benchmark"]))

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
-from warpboard.params import Params, format_params, params_key
+from warpboard.params import format_params
 
-from ..store.points import Point
+from ..store.points import CaseParams, Point
 from ..tabular import Column, Row, Table
 from .axes import Axis, grouped, without
 from .ranking import Contest
@@ -43,12 +43,12 @@ def dispatch_table(
     def on_axis(point: Point) -> bool:
         return axis.holds(point) and axis.number(point) is not None
 
-    def fixed(point: Point) -> Params:
+    def fixed(point: Point) -> CaseParams:
         return without(point, {*settings, *axis.names * on_axis(point)})
 
-    by_case = {params_key(contest.params): contest for contest in held}
-    cases = {params_key(without(point, settings)): point for point in points}
-    sweeps = grouped(cases, lambda case: (not on_axis(cases[case]), params_key(fixed(cases[case]))))
+    by_case = {contest.params.key: contest for contest in held}
+    cases = {without(point, settings).key: point for point in points}
+    sweeps = grouped(cases, lambda case: (not on_axis(cases[case]), fixed(cases[case]).key))
     rows: list[Row] = []
     for _, sweep in sorted(sweeps.items()):
         sweep.sort(key=lambda case: axis.place(cases[case]) if on_axis(cases[case]) else ())

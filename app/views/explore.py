@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from warpboard.params import params_key
 from warpboard.units import format_ratio
 
 from ..store.points import Point
@@ -14,7 +13,7 @@ from .facets import Facets, plot_of
 from .lines import describe, split_lines
 from .measures import BASELINE, CEILING, ERROR, Measure, find_measures
 from .plot import MOST_LINES, SYMBOLS
-from .ranking import by_conditions, contests, mean_ratio
+from .ranking import by_conditions, contests, mean_ratio, with_speedups
 from .results_table import results_table, status_stats
 from .scope import Scope
 from .view import Note, Stat, View, counted, listed
@@ -54,8 +53,7 @@ def _error_against_speed(
 
 def _stats(scope: Scope, points: Sequence[Point], settings: Collection[str], main: Measure) -> Iterator[Stat]:
     """Of the leading device alone, since a rank across devices would mix their conditions."""
-    device_id = int(next(iter(scope.device_options(points))))
-    device = scope.library.device_names[device_id]
+    device_id, device = next(iter(scope.library.devices_of(points).items()))
     own = next(iter(by_conditions(point for point in points if point["device_id"] == device_id).values()))
     own = [point for point in own if not point.get("lower_precision")]
     held = [contest for contest in contests(own, settings) if contest.margin is not None]
@@ -64,7 +62,7 @@ def _stats(scope: Scope, points: Sequence[Point], settings: Collection[str], mai
         variant, count = wins.most_common(1)[0]
         detail = f"wins or ties {count} of {counted(len(held), 'case')}"
         yield Stat(f"Fastest on {device}", variant, detail)
-        best = [point for contest in held for _, point in contest.ranked if point["speedup"]]
+        best = [point for contest in held for _, point in contest.ranked if point.get("speedup")]
         rivals = grouped(
             (p for p in best if p["variant"] != p["baseline"]), lambda p: (p["variant"], p["baseline"])
         )
@@ -82,17 +80,15 @@ def _stats(scope: Scope, points: Sequence[Point], settings: Collection[str], mai
             yield Stat(title, measure.show(value), where)
 
 
-def _choose_baseline(scope: Scope, points: Sequence[Point]) -> Measure:
+def _choose_baseline(scope: Scope, points: Sequence[Point]) -> tuple[Measure, list[Point]]:
     """Any variant can be the baseline, which is how imported results get one."""
-    declared = Counter(point["baseline"] for point in points if point["speedup"])
+    declared = Counter(point["baseline"] for point in points if point.get("speedup"))
     variants = {
         name: name for name in (*dict(declared.most_common()), *sorted({p["variant"] for p in points}))
     }
     chosen = scope.choices.one("baseline", "Baseline", variants)
-    for point in points:
-        point["baseline"] = chosen
-    scope.library.enrich(points)
-    return replace(BASELINE, title=f"Speed as a share of {chosen}")
+    against = with_speedups([point | {"baseline": chosen} for point in points])
+    return replace(BASELINE, title=f"Speed as a share of {chosen}"), against
 
 
 def explore(scope: Scope) -> View:
@@ -104,9 +100,9 @@ def explore(scope: Scope) -> View:
     if whole_suite := several and choices.one("cover", "Cover", _COVERS) == "suite":
         scope.selection = replace(scope.selection, benchmarks=())
         (view.subject,) = scope.selection.suites
-    everything = scope.load()
+    everything = with_speedups(scope.load())
     by_benchmark = grouped(everything, lambda point: point["benchmark"])
-    settings = {name for own in by_benchmark.values() for name in settings_of(own)}
+    settings = frozenset[str]().union(*map(settings_of, by_benchmark.values()))
     measures = find_measures(everything)
     main = next(iter(measures.values()))
     options = {key: measure.title for key, measure in measures.items()}
@@ -115,10 +111,13 @@ def explore(scope: Scope) -> View:
     if "error" in options:
         options[_TRADE_OFF] = "Error against speed"
     y = choices.one("y", "Show", options)
-    measure = _choose_baseline(scope, everything) if y == "baseline" else measures.get(y, main)
+    measure = measures.get(y, main)
+    if y == "baseline":
+        measure, everything = _choose_baseline(scope, everything)
 
     first_filter = len(choices.controls)
-    points = scope.filter_cases(scope.filter_devices(everything))
+    devices = set(scope.offer_devices(scope.library.devices_of(everything)))
+    points = scope.filter_cases([point for point in everything if point["device_id"] in devices])
     if not points:
         return scope.nothing()
     filters, choices.controls[first_filter:] = choices.controls[first_filter:], []
@@ -147,8 +146,6 @@ def explore(scope: Scope) -> View:
     if not whole_suite:
         view.stats += _stats(scope, points, settings, main)
     view.stats += status_stats(points)
-    ordered = sorted(
-        points, key=lambda p: (params_key(without(p, settings)), p["time"] is None, p["time"] or 0)
-    )
+    ordered = sorted(points, key=lambda p: (without(p, settings).key, p["time"] is None, p["time"] or 0))
     view.tables.append(results_table(ordered))
     return scope.finish(points)

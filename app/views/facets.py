@@ -1,12 +1,12 @@
 """Splits one benchmark's points into charts."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-
-from warpboard.params import params_key
+from operator import itemgetter
 
 from ..store.points import Point
-from .axes import Axis, constant_params, find_axes, grouped, show_params, without
+from .axes import Axis, by_params, constant_params, find_axes, grouped, show_params, without
 from .charts import Chart
 from .lines import split_lines
 from .measures import RATES, Measure
@@ -16,6 +16,7 @@ from .view import joined, listed
 
 CROWDED_LINES = 16
 NEARLY_EQUAL = 1.05
+_FIELDS = {"device": "device_name", "variant": "variant"}
 
 
 @dataclass
@@ -31,25 +32,28 @@ class Facets:
         """Points that are not on the axis, such as odd shapes beside squares, get an axis of their own."""
         plot = self.plot
         while points:
-            yield from self._on_axis(plot, [point for point in points if plot.axis.holds(point)])
-            points = [point for point in points if not plot.axis.holds(point)]
+            held = grouped(points, plot.axis.holds)
+            yield from self._on_axis(plot, held.get(True, []))
+            points = held.get(False, [])
             shape = Axis(plot.axis.names, "shape")
             fitting = [shape] if any(map(shape.holds, points)) else find_axes(points, self.settings)
             plot = replace(plot, axis=next(iter(fitting), Axis()))
 
     def _on_axis(self, plot: Plot, points: Sequence[Point]) -> Iterator[Chart]:
-        hidden = {*plot.axis.names, *self.settings}
+        hidden = frozenset((*plot.axis.names, *self.settings))
         constant = constant_params(points)
-
-        def facet(point: Point) -> str:
-            if self.by in ("device", "variant"):
-                return str(point["device_name" if self.by == "device" else "variant"])
-            own = without(point, {*hidden, *constant})
-            return show_params({k: v for k, v in own.items() if self.by in ("params", f"param.{k}")})
-
-        ordered = sorted(points, key=lambda point: params_key(without(point, hidden)))
-        facets = sorted(grouped(ordered, facet).items(), key=lambda item: -len(item[1]))
-        for name, group in (part for whole in facets for part in self._uncrowded(*whole)):
+        facets: defaultdict[str, list[Point]] = defaultdict(list)
+        for _, same in sorted(by_params(points, hidden).items()):
+            if self.by in _FIELDS:
+                for point in same:
+                    facets[point[_FIELDS[self.by]]].append(point)
+            else:
+                own = without(same[0], {*hidden, *constant})
+                facets[
+                    show_params({k: v for k, v in own.items() if self.by in ("params", f"param.{k}")})
+                ] += same
+        largest = sorted(facets.items(), key=lambda item: -len(item[1]))
+        for name, group in (part for whole in largest for part in self._uncrowded(*whole)):
             if all(plot.measure.read(point) is None and point["status"] == "ok" for point in group):
                 continue
             swept = [s for s in sorted(self.settings) if s not in plot.axis.names and _sweeps(group, s)]
@@ -70,8 +74,8 @@ class Facets:
         """By default, devices get charts of their own once one chart would be a tangle."""
         if self.by != "params" or len({(p["variant"], p["device_id"]) for p in points}) <= CROWDED_LINES:
             return [(name, points)]
-        by_device = grouped(points, lambda point: str(point["device_id"]))
-        return [(name, by_device[device_id]) for device_id in self.scope.device_options(points)]
+        by_device = grouped(points, itemgetter("device_id"))
+        return [(name, by_device[device_id]) for device_id in self.scope.library.devices_of(points)]
 
 
 def _sweeps(points: Sequence[Point], name: str) -> bool:

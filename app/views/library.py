@@ -2,31 +2,35 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property, partial
+from itertools import chain
+from operator import itemgetter
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
-
-from warpboard.baseline import baseline_speedups
 
 from ..database import in_lists
 from ..store import catalog
 from ..store.devices import list_devices
 from ..store.points import Point, find_points
 from ..store.selection import Selection
+from ..store.shapes import Samples, Shape, sample_shapes
 from ..store.stamps import read_stamps
+from .axes import grouped
 from .ceilings import SUITE as CEILINGS
 from .ceilings import Ceilings, ceiling_share, find_ceilings
 from .colours import variant_colours
 from .memory import Found, memory_of
+from .view import result_path
 
 _VERBOSE = re.compile(r"^NVIDIA |\((R|TM)\)|( \d+-Core)? Processor| CPU @ [\d.]+GHz| \d+GB HBM\w*")
 _Value = TypeVar("_Value")
+Item = dict[str, Any]
 
 
 class Library:
-    """For one reading transaction. What it returns is shared between requests, except for `points`."""
+    """For one reading transaction. What it returns is shared between requests, and must not be changed."""
 
     def __init__(self, connection: sa.Connection) -> None:
         self.connection = connection
@@ -42,41 +46,45 @@ class Library:
         """Something drawn from one suite's points."""
         return self._memory.fact((name, suite), (self._stamp([suite]), self.colours), read)
 
-    def _of_each_suite(
-        self, read: Callable[[sa.Connection, Sequence[str]], list[dict[str, Any]]]
-    ) -> list[dict[str, Any]]:
-        """The items of every suite in order. Only those suites that have changed are read."""
-        known: dict[str, tuple[int, list[dict[str, Any]]]] = self._memory.fact(read, None, dict)
-        own = known.copy()
-        stale = {
-            name: stamp for name, stamp in self._stamps.items() if name not in own or own[name][0] != stamp
-        }
-        fresh: dict[str, tuple[int, list[dict[str, Any]]]] = {
-            name: (stamp, []) for name, stamp in stale.items()
-        }
-        for some in in_lists(list(stale)):
-            for item in read(self.connection, some):
-                fresh[item["suite"]][1].append(item)
-        known |= fresh
-        own |= fresh
-        return [item for name in sorted(self._stamps) for item in own[name][1]]
+    def _by_suite(
+        self, name: str, read: Callable[[Sequence[str], Mapping[str, Any]], Mapping[str, Any]]
+    ) -> list[Any]:
+        """Each suite's value, if it has one. `read` gets the changed suites and their old values."""
+        kept: dict[str, tuple[int, Any]] = self._memory.fact(name, None, dict)
+        own = kept.copy()
+        stale = [suite for suite, stamp in self._stamps.items() if suite not in own or own[suite][0] != stamp]
+        for some in in_lists(stale):
+            fresh = read(some, {suite: own[suite][1] for suite in some if suite in own})
+            own |= {suite: (self._stamps[suite], fresh.get(suite)) for suite in some}
+        kept |= {suite: own[suite] for suite in stale}
+        return [own[suite][1] for suite in sorted(self._stamps) if own[suite][1]]
+
+    def _listed(self, read: Callable[[sa.Connection, Sequence[str]], list[Item]]) -> list[Item]:
+        lists = self._by_suite(
+            read.__name__, lambda some, _: grouped(read(self.connection, some), itemgetter("suite"))
+        )
+        return list(chain.from_iterable(lists))
 
     @cached_property
-    def benchmarks(self) -> list[dict[str, Any]]:
-        return self._of_each_suite(catalog.list_benchmarks)
+    def benchmarks(self) -> list[Item]:
+        return self._listed(catalog.list_benchmarks)
 
     @cached_property
-    def samples(self) -> list[dict[str, Any]]:
-        return self._of_each_suite(catalog.sample_results)
+    def device_counts(self) -> list[Item]:
+        return self._listed(catalog.count_by_device)
 
     @cached_property
-    def device_counts(self) -> list[dict[str, Any]]:
-        return self._of_each_suite(catalog.count_by_device)
+    def shapes(self) -> list[Shape]:
+        samples: list[Samples] = self._by_suite("shapes", partial(sample_shapes, self.connection))
+        return [shape for own in samples for shape in own]
 
     @cached_property
     def colours(self) -> dict[str, str]:
         stamp = catalog.cases_stamp(self.connection)
         return self._memory.fact("colours", stamp, lambda: variant_colours(self.connection))
+
+    def colours_of(self, points: Iterable[Point]) -> dict[str, str]:
+        return {variant: self.colours[variant] for variant in dict.fromkeys(p["variant"] for p in points)}
 
     @cached_property
     def ceilings(self) -> Ceilings:
@@ -92,24 +100,33 @@ class Library:
             names |= {device_id: name for device_id, name in short.items() if name and uses[name] == 1}
         return names
 
+    def ranked_devices(self, counts: Mapping[int, int]) -> dict[int, str]:
+        """Names by id. GPUs come first, then the user's own before the examples, then the most results."""
+        ranked = sorted(
+            (device for device in self.devices if device["id"] in counts),
+            key=lambda device: (device["kind"] == "cpu", device["example"], -counts[device["id"]]),
+        )
+        return {device["id"]: self.device_names[device["id"]] for device in ranked}
+
+    def devices_of(self, points: Iterable[Point]) -> dict[int, str]:
+        return self.ranked_devices(Counter(point["device_id"] for point in points))
+
     def points(self, selection: Selection, limit: int) -> Found:
-        """Enriched points without their telemetry, and whether there are more."""
+        """Enriched points, and whether there are more."""
 
         def read() -> Found:
-            points, following = find_points(self.connection, selection, limit, lean=True)
-            self.enrich(points)
-            return points, following is not None
+            points, following = find_points(self.connection, selection, limit)
+            return self.enriched(points), following is not None
 
         # A chosen run of another suite may have been deleted.
         stamp = self._stamp(() if selection.runs else selection.suites)
-        points, more = self._memory.points(repr((selection, limit)), stamp, read)
-        return [point.copy() for point in points], more
+        return self._memory.points(repr((selection, limit)), stamp, read)
 
-    def enrich(self, points: Sequence[Point]) -> None:
-        """Add what views need beyond the stored result."""
-        ceilings = self.ceilings
-        for point, speedup in zip(points, baseline_speedups(points), strict=True):
-            point["speedup"] = speedup
+    def enriched(self, points: list[Point]) -> list[Point]:
+        """Adds what views need to points that are fresh from the store."""
+        ceilings, names = self.ceilings, self.device_names
+        for point in points:
             point["ceiling_share"] = ceiling_share(point, ceilings)
-            point["device_name"] = self.device_names[point["device_id"]]
-            point["path"] = f"/runs/{point['run_id']}/results/{point['position']}"
+            point["device_name"] = names[point["device_id"]]
+            point["path"] = result_path(point["run_id"], point["position"])
+        return points

@@ -3,8 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from warpboard.params import params_key
-from warpboard.units import format_main_rate, format_quantity, format_ratio
+from warpboard.units import format_first_rate, format_quantity, format_ratio
 
 from ..store.points import Point
 from .axes import constant_params, grouped, show_params, without
@@ -32,20 +31,25 @@ class Line:
 
 
 def source_of(point: Point) -> str:
-    marks = (point["branch"], (point["commit"] or "")[:8], point["provisional"] and "(dirty or detached)")
-    return " ".join(filter(None, marks))
+    source = f"{point['branch'] or ''} {(point['commit'] or '')[:8]}".strip()
+    return f"{source} (dirty or detached)".lstrip() if point["provisional"] else source
 
 
 def describe(point: Point, *more: str) -> str:
     """A point's hover text."""
-    figures = joined(format_quantity(point["time"], "s"), format_main_rate(point))
-    against = point["speedup"] and point["variant"] != point["baseline"]
+    if point["status"] == "ok":
+        figures = " · ".join(
+            filter(None, (format_quantity(point["time"], "s"), format_first_rate(point["rates"])))
+        )
+    else:
+        figures = f"{point['status']}: {point.get('message', '')}"
+    against = point.get("speedup") and point["variant"] != point["baseline"]
     return hover(
         f"{point['variant']} on {point['device_name']}",
         f"{point['benchmark']} {show_params(point['params'])}",
-        figures if point["status"] == "ok" else f"{point['status']}: {point.get('message', '')}",
+        figures,
         *more,
-        against and f"{format_ratio(point['speedup'])} the speed of {point['baseline']}",
+        f"{format_ratio(point['speedup'])} the speed of {point['baseline']}" if against else "",
         conditions_of(point),
         source_of(point),
         ", ".join(point.get("flags", ())),
@@ -54,17 +58,12 @@ def describe(point: Point, *more: str) -> str:
 
 def split_lines(points: Sequence[Point], hidden: Collection[str], colours: Mapping[str, str]) -> list[Line]:
     """A line for each benchmark, variant, device, conditions, and params that are not `hidden`."""
+    hidden = frozenset(hidden)
     groups = grouped(
         points,
-        lambda p: (
-            p["variant"],
-            p["device_id"],
-            p["benchmark"],
-            conditions_of(p),
-            params_key(without(p, hidden)),
-        ),
+        lambda p: (p["variant"], p["device_id"], p["benchmark"], conditions_of(p), without(p, hidden).key),
     )
-    hidden = {*hidden, *constant_params(points)}
+    hidden = hidden.union(constant_params(points))
     devices = sorted(
         grouped(points, lambda point: point["device_id"]).values(),
         key=lambda group: (group[0]["device_kind"] == "cpu", group[0]["example"], -len(group)),

@@ -1,9 +1,11 @@
 """What can be plotted of a point."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from warpboard.units import RATE_UNITS, format_quantity, format_ratio, format_share, metric_value, scale_for
@@ -39,8 +41,9 @@ class Measure:
         """The value at the quartiles of the point's times."""
         if not (self.time_power and point["time"] and point["time_low"]):
             return value, value
-        ends = [value * (point[end] / point["time"]) ** self.time_power for end in ("time_low", "time_high")]
-        return min(ends), max(ends)
+        one = value * (point["time_low"] / point["time"]) ** self.time_power
+        other = value * (point["time_high"] / point["time"]) ** self.time_power
+        return (one, other) if one <= other else (other, one)
 
     def axis(self, values: Sequence[float], scale: str = "") -> tuple[float, dict[str, Any]]:
         """What to divide the values by, and their axis. `scale` is `log`, `linear` or empty to choose."""
@@ -90,22 +93,27 @@ CEILING = Measure("Share of the ceiling", "%", lambda point: point.get("ceiling_
 ERROR = Measure("Error", "", lambda point: check_error(point) if point["status"] == "ok" else None)
 
 
+def metric_units(points: Sequence[Point]) -> dict[str, str]:
+    """Each metric's unit, as the first point that has it states it."""
+    names = dict.fromkeys(chain.from_iterable(point["metrics"] for point in points))
+    units = {name: metric["unit"] for point in reversed(points) for name, metric in point["metrics"].items()}
+    return {name: units[name] for name in names}
+
+
 def find_measures(points: Sequence[Point]) -> dict[str, Measure]:
     """Those that some point has. The first is the default: the rate that most points state, else time."""
-    have = {kind: sum(kind in point["rates"] for point in points) for kind in RATES}
+    have = Counter(chain.from_iterable(point["rates"] for point in points))
     found = {kind: RATES[kind] for kind in sorted(RATES, key=lambda kind: -have[kind]) if have[kind]}
     timed = sum(point["time"] is not None for point in points)
-    found = {"time": TIME} | found if max(have.values()) < timed else found | {"time": TIME}
+    found = {"time": TIME} | found if max(have.values(), default=0) < timed else found | {"time": TIME}
     for key, measure in (("baseline", BASELINE), ("ceiling", CEILING), ("error", ERROR)):
         if any(measure.read(point) for point in points):
             found[key] = measure
-    for point in points:
-        for name, metric in point["metrics"].items():
+    for name, unit in metric_units(points).items():
+        if name != "time" and name.removesuffix("_rate") not in RATES:
             key = name if name in _METRIC_TITLES else f"metric.{name}"
-            if key not in found and name != "time" and name.removesuffix("_rate") not in RATES:
-                read = partial(_metric, name, metric["unit"])
-                found[key] = Measure(_METRIC_TITLES.get(name, name), metric["unit"], read)
-    if not timed and not any(have.values()):
+            found[key] = Measure(_METRIC_TITLES.get(name, name), unit, partial(_metric, name, unit))
+    if not timed and not have:
         found["time"] = found.pop("time")
     return found
 

@@ -14,7 +14,7 @@ from .measures import Measure
 from .plot import Plot
 from .results_table import status_stats
 from .scope import MOST_POINTS, Scope
-from .transfers import Offload, find_offloads, pair_with_cpu, phases_of, total_of
+from .transfers import Offload, find_offloads, has_transfers, pair_with_cpu, phases_of, total_of
 from .view import Note, Stat, View
 
 MOST_BARS = 24
@@ -211,7 +211,7 @@ def _break_evens(scope: Scope, offloads: Sequence[Offload]) -> Table:
 
 def offload(scope: Scope) -> View:
     view = scope.view
-    if not (suitable := scope.suitable(lambda result: bool(total_of(result)), "transfer times")):
+    if not (suitable := scope.suitable(has_transfers, "transfer times")):
         text = "No result has transfer times (the metrics h2d, d2h or total) yet. This suite measures them:"
         return scope.nothing(text, "warpboard run primitives")
     benchmark = scope.pick_benchmark(suitable)
@@ -222,7 +222,7 @@ def offload(scope: Scope) -> View:
     gpu = [point for point in scope.admitted(everything) if point["device_kind"] != "cpu"]
     copied = [point for point in gpu if total_of(point)]
     copied.sort(key=lambda point: point["benchmark"] != benchmark)
-    pair_with_cpu(scope, copied, everything)
+    copied = pair_with_cpu(scope, copied, everything)
     offloads = {
         name: find_offloads(points) for name, points in grouped(copied, lambda p: p["benchmark"]).items()
     }

@@ -13,6 +13,7 @@ from .charts import Chart
 from .facets import Facets, plot_of
 from .library import Library
 from .measures import find_measures
+from .ranking import with_speedups
 from .scope import Scope, headline, prominence
 from .view import Choices, address, joined
 
@@ -22,7 +23,7 @@ MOST_SUITES, RECENT_RUNS, HEADLINE_POINTS = 6, 6, 1000
 def _headline_chart(library: Library, benchmarks: list[dict[str, Any]]) -> Chart:
     suite, benchmark = (headline(benchmarks)[key] for key in ("suite", "benchmark"))
     scope = Scope(library, Selection([suite], [benchmark]), Choices())
-    points = scope.load(HEADLINE_POINTS)
+    points = with_speedups(scope.load(HEADLINE_POINTS))
     settings, measure = settings_of(points), next(iter(find_measures(points).values()))
     plot = plot_of(scope, next(iter(find_axes(points, settings)), Axis()), measure)
     chart = next(Facets(scope, plot, settings).charts(points), Chart("No measurements", []))

@@ -6,14 +6,12 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from warpboard.units import format_main_rate, format_quantity
-
 from ..store.points import Point
 from .axes import Axis, grouped
 from .charts import Chart, Trace, category_axis, extremes, hover, label, row_axis, rule, translucent
 from .colours import BAD, NEUTRAL
 from .lines import Line, describe
-from .measures import Measure
+from .measures import TIME, Measure
 from .view import joined
 
 MOST_LINES, MOST_PLACES, MOST_TICKS = 40, 400, 16
@@ -48,7 +46,7 @@ class Plot:
         if len(places) > MOST_PLACES:
             subtitle = joined("Long lines keep the highs and lows of each stretch", subtitle)
         values = [value for _, best in drawn for _, value in best]
-        bars = len(places) == 1 or any(self.axis.number(point) is None for point in points)
+        bars = any(self.axis.number(group[0]) is None for group in places.values())
         divisor, value_axis = self.measure.axis(
             values, self.y_scale or ("linear" if len(places) == 1 else "")
         )
@@ -83,9 +81,12 @@ class Plot:
         return Chart(title, traces + troubles, layout, subtitle, 340 if len(lines) < 8 else 420)
 
     def _fastest(self, line: Line) -> list[tuple[Point, float]]:
-        read = [(point, value) for point in line.points if (value := self.measure.read(point)) is not None]
-        places = grouped(read, lambda pair: self.axis.place(pair[0]))
-        best = [min(places[place], key=lambda pair: pair[0]["time"] or 0) for place in sorted(places)]
+        fastest = {
+            self.axis.place(point): (point, value)
+            for point in sorted(line.points, key=lambda point: point["time"] or 0, reverse=True)
+            if (value := self.measure.read(point)) is not None
+        }
+        best = [fastest[place] for place in sorted(fastest)]
         return [best[index] for index in extremes([value for _, value in best], MOST_PLACES)]
 
     def _number_axis(self, points: Sequence[Point]) -> dict[str, Any]:
@@ -107,9 +108,9 @@ class Plot:
         }
 
     def _hover(self, point: Point, value: float) -> str:
-        stated = self.measure.show(value)
-        known = stated in (format_quantity(point["time"], "s"), format_main_rate(point))
-        return describe(point, "" if known else f"{self.measure.title}: {stated}")
+        if self.measure is TIME or value == next(iter(point["rates"].values()), None):
+            return describe(point)
+        return describe(point, f"{self.measure.title}: {self.measure.show(value)}")
 
     def _traces(
         self,

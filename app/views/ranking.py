@@ -2,26 +2,34 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from operator import itemgetter
 from statistics import geometric_mean
 
-from warpboard.params import Params, params_key
+from warpboard.baseline import baseline_speedups
 from warpboard.units import metric_value
 
-from ..store.points import Point
-from .axes import grouped, without
+from ..store.points import CaseParams, Point
+from .axes import by_params, grouped, without
 
 #: Medians move by about this much between runs, however tight one run's samples are.
 LEAST_NOISE = 0.02
 _CONDITIONS = {"timer": "{} timer", "cache": "{} cache", "clocks": "clocks {}"}
 
 
-def conditions_of(point: Point, names: Iterable[str] = _CONDITIONS) -> str:
-    known = point.get("conditions") or {}
+def conditions_of(point: Point, names: tuple[str, ...] = tuple(_CONDITIONS)) -> str:
+    return _show_conditions(names, *point.get("conditions", {}).items())
+
+
+@lru_cache(maxsize=256)
+def _show_conditions(names: tuple[str, ...], *stated: tuple[str, str]) -> str:
+    known = dict(stated)
     return ", ".join(_CONDITIONS[name].format(known[name]) for name in names if name in known)
 
 
-def differing_conditions(points: Sequence[Point]) -> list[str]:
-    return [name for name in _CONDITIONS if len({p.get("conditions", {}).get(name) for p in points}) > 1]
+def differing_conditions(points: Sequence[Point]) -> tuple[str, ...]:
+    stated = [group[0].get("conditions", {}) for group in grouped(points, conditions_of).values()]
+    return tuple(name for name in _CONDITIONS if len({known.get(name) for known in stated}) > 1)
 
 
 def by_conditions(points: Iterable[Point]) -> dict[str, list[Point]]:
@@ -36,10 +44,11 @@ def by_conditions(points: Iterable[Point]) -> dict[str, list[Point]]:
         return point["run_id"], known.get("cache"), known.get("clocks")
 
     walled = [name for name, group in groups.items() if group[0].get("conditions", {}).get("timer") == "wall"]
-    hosts = {apart_from_timer(p): name for name, group in groups.items() if name not in walled for p in group}
-    for name in walled:
-        for point in groups.pop(name):
-            groups.setdefault(hosts.get(apart_from_timer(point), name), []).append(point)
+    if walled:
+        hosts = {apart_from_timer(p): name for name in groups if name not in walled for p in groups[name]}
+        for name in walled:
+            for point in groups.pop(name):
+                groups.setdefault(hosts.get(apart_from_timer(point), name), []).append(point)
     return dict(sorted(groups.items(), key=lambda item: -len(item[1])))
 
 
@@ -51,7 +60,7 @@ def _spread(point: Point) -> float:
 class Contest:
     """One case: each variant at its best setting with its seconds, the fastest first."""
 
-    params: Params
+    params: CaseParams
     ranked: list[tuple[float, Point]]
 
     @property
@@ -76,15 +85,25 @@ class Contest:
 
 def contests(points: Iterable[Point], settings: Collection[str], metric: str = "time") -> list[Contest]:
     """The points are of one benchmark, device and group of conditions."""
-    timed = (point for point in points if metric_value(point, metric))
     found = []
-    for rivals in grouped(timed, lambda point: params_key(without(point, settings))).values():
-        clock = "wall" if metric == "time" and all(metric_value(p, "wall") for p in rivals) else metric
+    for rivals in by_params((point for point in points if metric_value(point, metric)), settings).values():
+        walled = metric == "time" and all(metric_value(point, "wall") for point in rivals)
+        clock = "wall" if walled else metric
+        ranked = sorted([(point["metrics"][clock]["value"], point) for point in rivals], key=itemgetter(0))
         best: dict[str, tuple[float, Point]] = {}
-        for point in sorted(rivals, key=lambda point: point["metrics"][clock]["value"]):
-            best.setdefault(point["variant"], (point["metrics"][clock]["value"], point))
+        for entry in ranked:
+            best.setdefault(entry[1]["variant"], entry)
         found.append(Contest(without(rivals[0], settings), list(best.values())))
     return found
+
+
+def with_speedups(points: Sequence[Point]) -> list[Point]:
+    """Copies that have their `speedup` over the baseline. Baselines are sought among the points."""
+    if not any("baseline" in point for point in points):
+        return list(points)
+    return [
+        {**point, "speedup": ratio} for point, ratio in zip(points, baseline_speedups(points), strict=True)
+    ]
 
 
 def mean_ratio(ratios: Sequence[float]) -> float | None:

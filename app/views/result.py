@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from warpboard.baseline import baseline_speedups
 from warpboard.params import format_value
 from warpboard.units import RATE_UNITS, format_quantity, format_ratio, format_share
 
@@ -89,10 +90,10 @@ def result_view(library: Library, run_id: str, position: int) -> dict[str, Any]:
     row = runs.find_run(connection, run_id)
     if not 0 <= position < sum(row.summary["counts"].values()):
         raise NotFound(f"run {run_id} has no result {position}")
-    (point,) = run_points(connection, row, results.c.position == position)
+    (point,) = library.enriched(run_points(connection, row, results.c.position == position, telemetry=True))
     case = {name: point[name] for name in ("suite", "benchmark")}
     family = [cases.c[name] == value for name, value in (case | {"variant": point.get("baseline")}).items()]
-    library.enrich([point, *run_points(connection, row, *family, limit=MOST_POINTS)])
+    point["speedup"] = baseline_speedups([point, *run_points(connection, row, *family, limit=MOST_POINTS)])[0]
     stored = blocks.read_places(connection, [(row.id, position)], samples=True)[row.id, position]
     point["metrics"] = stored["metrics"]
     (run,) = runs.describe_runs(connection, [row])

@@ -1,6 +1,7 @@
 """How far from the hardware?"""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -16,19 +17,22 @@ from .colours import NEUTRAL
 from .lines import describe, source_of
 from .measures import CEILING, RATES, Measure
 from .plot import BAR_LAYOUT, MOST_LINES, SYMBOLS, bar_height, labelled_bars
+from .ranking import with_speedups
 from .results_table import status_stats
 from .scope import Scope
 from .view import Note, Stat, View
 
 #: The ceilings that cross the bus. Every other one in bytes is of the device's memory.
 _BUS = ("h2d", "d2h")
-_INTENSITY = Measure("FLOP per byte", "", lambda point: _intensity(point))
 _MEASURE_THEM = "warpboard run ceilings"
 
 
 def _intensity(point: Point) -> float | None:
     rates = point["rates"]
     return rates["flops"] / rates["bytes"] if rates.get("flops") and rates.get("bytes") else None
+
+
+_INTENSITY = Measure("FLOP per byte", "", _intensity)
 
 
 def _show(ceiling: Ceiling) -> str:
@@ -166,7 +170,7 @@ def _table(points: Sequence[Point], memory: Ceiling | None, ceilings: Sequence[C
 
 def roofline(scope: Scope) -> View:
     view, library = scope.view, scope.library
-    measured = {device_id for device_id, _ in library.ceilings}
+    measured = Counter(device_id for device_id, _ in library.ceilings)
     if not measured:
         return scope.nothing("A roofline needs a device's measured ceilings. Run this on it:", _MEASURE_THEM)
     others = [item for item in scope.benchmarks if item["suite"] != SUITE]
@@ -174,20 +178,11 @@ def roofline(scope: Scope) -> View:
         scope.selection, suites=[s for s in scope.selection.suites if s != SUITE], benchmarks=()
     )
     scope.pick_suite(others, optional=True)
-    devices = sorted(
-        (d for d in library.devices if d["id"] in measured), key=lambda d: (d["kind"] == "cpu", d["example"])
+    device_id = scope.pick_device(library.ranked_devices(measured))
+    loaded = [point for point in scope.load(all_devices=False) if point["suite"] != SUITE]
+    own = scope.filter_variants(
+        with_speedups([p for p in loaded if "ceiling" in p or "flops" in p.get("work", ())])
     )
-    device_id = scope.pick_device({str(d["id"]): library.device_names[d["id"]] for d in devices})
-    bounded_kinds = {
-        r["benchmark"] for r in library.samples if "ceiling" in r or "flops" in r.get("work", ())
-    }
-    scope.selection = replace(scope.selection, benchmarks=sorted(bounded_kinds))
-    everything = [
-        point
-        for point in scope.load(one_device=True)
-        if point["suite"] != SUITE and point["device_id"] == device_id
-    ]
-    own = scope.filter_variants(everything)
     ceilings = sorted(
         (c for key, c in library.ceilings.items() if key[0] == device_id), key=lambda c: -c.rate
     )

@@ -10,6 +10,7 @@ from ..store.points import run_points
 from ..tables.runs import STATUSES, cases, results
 from ..tabular import Column, Table
 from .library import Library
+from .ranking import with_speedups
 from .results_table import results_table
 from .view import Choices, Note, address
 
@@ -44,18 +45,18 @@ def run_view(library: Library, run_id: str, choices: Choices, whole: bool = Fals
     if status := choices.one("status", "Status", {"": "All"} | {name: name for name in run["counts"]}):
         where.append(results.c.status == STATUSES.index(status))
     count = sum(run["counts"].values())
-    if not whole and count > MOST_RESULTS:
+    if parted := not whole and count > MOST_RESULTS:
         parts = {str(start): f"{start + 1:,}" for start in range(0, count, MOST_RESULTS)}
         where.append(results.c.position >= int(choices.one("from", "From result", parts)))
-    points = run_points(connection, row, *where, limit=None if whole else MOST_RESULTS)
-    library.enrich(points)
+    points = library.enriched(run_points(connection, row, *where, limit=MOST_RESULTS if parted else None))
     notes = []
-    if not whole and count > MOST_RESULTS:
+    if parted:
         notes.append(
             Note(f"This run is shown {MOST_RESULTS:,} results at a time. Its CSV file has them all.")
         )
-        for point in points:
-            point["speedup"] = None  # The baseline may be in another part.
+    else:
+        # In parts, a baseline may lie in another.
+        points = with_speedups(points)
     return {
         "run": run,
         "original": originals.original_name(connection, row.id),
@@ -70,5 +71,5 @@ def run_view(library: Library, run_id: str, choices: Choices, whole: bool = Fals
         "controls": choices.controls,
         "notes": notes,
         "table": results_table(points),
-        "colours": {point["variant"]: library.colours[point["variant"]] for point in points},
+        "colours": library.colours_of(points),
     }

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from warpboard.params import params_key
 from warpboard.units import format_quantity, format_ratio, format_share, scale_for
 
 from ..store.points import Point
@@ -102,7 +101,7 @@ def _setups(points: Sequence[Point]) -> dict[str, Setup]:
             pair[0]["variant"],
             conditions_of(pair[0]),
             pair[1],
-            params_key(without(pair[0], [pair[1]])),
+            without(pair[0], [pair[1]]).key,
         ),
     )
     found: dict[str, Setup] = {}
@@ -272,7 +271,9 @@ def _setups_table(scope: Scope, setups: Sequence[Setup]) -> Table:
 
 def scaling(scope: Scope) -> View:
     view = scope.view
-    suitable = scope.suitable(lambda result: bool(_resources(result["params"])), "grid size or threads")
+    suitable = scope.suitable(
+        lambda shape: any(map(RESOURCE.fullmatch, shape.params)), "grid size or threads"
+    )
     setups = {}
     if suitable:
         stages = Counter(item["suite"] for item in suitable)

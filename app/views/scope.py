@@ -9,8 +9,9 @@ from typing import Any
 from warpboard.params import format_value
 
 from ..store import catalog
-from ..store.points import Point
+from ..store.points import Point, count_points
 from ..store.selection import Selection
+from ..store.shapes import Shape
 from .axes import Axis, find_axes, param_values, show_value
 from .library import Library
 from .view import Choices, Note, View, address, counted, listed
@@ -48,9 +49,9 @@ class Scope:
         """The address of a view on the same branch or runs."""
         return address(path, query | {"branch": self.selection.branch, "run": list(self.selection.runs)})
 
-    def suitable(self, test: Callable[[dict[str, Any]], bool], lack: str) -> list[dict[str, Any]]:
+    def suitable(self, test: Callable[[Shape], bool], lack: str) -> list[dict[str, Any]]:
         """The benchmarks with results that pass `test`. Asking for another gives one of these, and a note."""
-        passing = {(result["suite"], result["benchmark"]) for result in self.library.samples if test(result)}
+        passing = {(shape.suite, shape.benchmark) for shape in self.library.shapes if test(shape)}
         found = [item for item in self.benchmarks if (item["suite"], item["benchmark"]) in passing]
         if found and not any(map(self._asked_for, found)):
             asked = " / ".join((*self.selection.suites, *self.selection.benchmarks))
@@ -63,7 +64,7 @@ class Scope:
         return self.selection.admits_benchmark(item["suite"], item["benchmark"])
 
     def _all_fit(self, among: Sequence[dict[str, Any]]) -> bool:
-        devices = len(self._device_ids())
+        devices = len(self.device_ids())
         sizes = (
             min(item["results"], item["cases"] * devices) for item in among if item["cases"] <= MOST_POINTS
         )
@@ -111,14 +112,19 @@ class Scope:
         rest = sorted({item["benchmark"] for item in asked}.difference(giants))
         if not (giants and rest):
             return self.selection
-        self.view.notes.append(Note(f"Left out, with over {MOST_POINTS:,} cases each: {listed(giants)}."))
+        note = Note(f"Left out, with over {MOST_POINTS:,} cases each: {listed(giants)}.")
+        self.view.notes += [note] * (note not in self.view.notes)
         return replace(self.selection, benchmarks=rest)
 
-    def load(self, limit: int = 0, one_device: bool = False) -> list[Point]:
+    def count_by_device(self) -> Counter[int]:
+        """The points that `load` would find on every device, without reading them."""
+        return count_points(self.library.connection, replace(self._without_giants(), variants=(), params={}))
+
+    def load(self, limit: int = 0, all_devices: bool = True) -> list[Point]:
         """The points before filtering, so that filters can offer the rest and baselines stay in reach."""
         selection = self._without_giants()
         limit = limit or (MOST_POINTS if len(self.selection.benchmarks) == 1 else MOST_MIXED_POINTS)
-        whole = replace(selection, variants=(), devices=selection.devices if one_device else (), params={})
+        whole = replace(selection, variants=(), devices=() if all_devices else selection.devices, params={})
         points, more = self.library.points(whole, limit)
         if more and (selection.variants or selection.devices or selection.params):
             baselines = {point["baseline"] for point in points if "baseline" in point}
@@ -127,35 +133,34 @@ class Scope:
         if more:
             text = f"This covers only the first {limit:,} results. Narrow it down to be sure of the rest."
             self.view.notes.append(Note(text, tone="warn"))
-        variants = list(dict.fromkeys(point["variant"] for point in points))
-        self.view.colours = {variant: self.library.colours[variant] for variant in variants}
+        self.view.colours = self.library.colours_of(points)
         return points
 
-    def _device_ids(self) -> list[int]:
-        return list(self.selection.find_devices(self.library.connection))
+    def device_ids(self) -> list[int]:
+        """Those that the selection admits."""
+        return [device["id"] for device in self.library.devices if self.selection.admits_device(device)]
 
-    def device_options(self, points: Sequence[Point]) -> dict[str, str]:
-        """GPUs first, then the user's own before the examples, then by number of results."""
-        counts = Counter((p["device_kind"] != "cpu", not p["example"], p["device_id"]) for p in points)
-        ranked = sorted(counts, key=lambda key: (key[:2], counts[key]), reverse=True)
-        return {str(device_id): self.library.device_names[device_id] for *_, device_id in ranked}
-
-    def pick_device(self, options: Mapping[str, str]) -> int:
+    def pick_device(self, names: Mapping[int, str]) -> int:
         """The id of one device, to which the scope is narrowed."""
+        options = {str(device_id): name for device_id, name in names.items()}
         if self.selection.devices:
             # No device has the id 0, so an unknown name shows nothing and not another device.
-            known = {str(device_id): self.library.device_names[device_id] for device_id in self._device_ids()}
+            known = {str(device_id): self.library.device_names[device_id] for device_id in self.device_ids()}
             asked = known or {"0": self.selection.devices[0]}
-            self.choices.asked["device"], options = list(asked), dict(options) | asked
+            self.choices.asked["device"], options = list(asked), options | asked
         chosen = self.choices.one("device", "Device", options, pinned=bool(options)) or "0"
         self.selection = replace(self.selection, devices=[chosen])
         return int(chosen)
 
-    def filter_devices(self, points: Sequence[Point], unset: str = "All") -> list[Point]:
-        options, wanted = self.device_options(points), set(self._device_ids())
-        chosen = [value for value in options if self.selection.devices and int(value) in wanted]
-        self.choices.offer("device", "Devices", options, chosen, unset)
-        return [point for point in points if point["device_id"] in wanted]
+    def offer_devices(self, names: Mapping[int, str], unset: str = "All") -> list[int]:
+        """Those of them that the filter admits."""
+        wanted = set(self.device_ids())
+        admitted = [device_id for device_id in names if device_id in wanted]
+        options = {str(device_id): name for device_id, name in names.items()}
+        self.choices.offer(
+            "device", "Devices", options, list(map(str, admitted)) if self.selection.devices else [], unset
+        )
+        return admitted
 
     def filter_variants(self, points: Sequence[Point]) -> list[Point]:
         variants = {name: name for name in sorted({point["variant"] for point in points})}
@@ -181,7 +186,10 @@ class Scope:
 
     def admitted(self, points: Sequence[Point]) -> list[Point]:
         """The address's filters, for a view that has no controls for them."""
-        devices, admits = set(self._device_ids()), self.selection.admits_case
+        selection = self.selection
+        if not (selection.devices or selection.variants or selection.params):
+            return list(points)
+        devices, admits = set(self.device_ids()), selection.admits_case
         return [p for p in points if p["device_id"] in devices and admits(p["variant"], p["params"])]
 
     def pick_axis(self, name: str, label: str, axes: Sequence[Axis], none: str = "") -> Axis:

@@ -2,17 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
-from warpboard.params import params_key
 from warpboard.units import metric_value
 
 from ..store import catalog
 from ..store.points import Point
-from .axes import Axis, constant_params, find_axes, grouped, settings_of, show_params, without
+from ..store.shapes import Shape
+from .axes import Axis, by_params, constant_params, find_axes, grouped, settings_of, show_params, without
 from .ranking import conditions_of
 from .scope import MOST_POINTS, Scope
 
 MOST_RUNS = 50
+
+
+def has_transfers(shape: Shape) -> bool:
+    names = set(shape.metrics)
+    return "total" in names or ("time" in names and not names.isdisjoint(("h2d", "d2h")))
 
 
 def total_of(result: Point) -> float | None:
@@ -58,19 +64,20 @@ class Offload:
         return ", ".join(dict.fromkeys(f"{cpu['variant']} on {cpu['device_name']}" for cpu in rivals))
 
 
-def pair_with_cpu(scope: Scope, gpu: Sequence[Point], loaded: Sequence[Point]) -> None:
-    """A later run may have displaced a run's CPU results from the latest ones, so those are read again."""
+def pair_with_cpu(scope: Scope, gpu: Sequence[Point], loaded: Sequence[Point]) -> list[Point]:
+    """Copies with their `cpu`. A run's CPU results are read again: a later run may displace them."""
 
     def pair(points: Sequence[Point], among: Sequence[Point]) -> None:
         cpu = [point for point in among if point["device_kind"] == "cpu" and point["time"]]
-        families = grouped([*points, *cpu], lambda point: (point["run_id"], point["benchmark"]))
-        for family in families.values():
-            settings = settings_of(family)
-            for case in grouped(family, lambda p: params_key(without(p, settings))).values():  # noqa: B023
+        for family in grouped([*points, *cpu] if cpu else (), itemgetter("run_id", "benchmark")).values():
+            for case in by_params(family, settings_of(family)).values():
                 rivals = [point for point in case if point["device_kind"] == "cpu"]
+                fastest = min(rivals, key=itemgetter("time"), default=None)
                 for point in case:
-                    point["cpu"] = min(rivals, key=lambda rival: rival["time"], default=None)
+                    if point["device_kind"] != "cpu":
+                        point["cpu"] = fastest
 
+    gpu = [point | {"cpu": None} for point in gpu]
     pair(gpu, loaded)
     cpus = [device["id"] for device in scope.library.devices if device["kind"] == "cpu"]
     by_run = grouped(gpu, lambda point: point["run_id"])
@@ -80,6 +87,7 @@ def pair_with_cpu(scope: Scope, gpu: Sequence[Point], loaded: Sequence[Point]) -
             scope.selection, variants=(), params={}, devices=list(map(str, cpus)), runs=[run_id]
         )
         pair(by_run[run_id], scope.library.points(selection, MOST_POINTS)[0])
+    return gpu
 
 
 def find_offloads(points: Sequence[Point]) -> list[Offload]:
@@ -94,7 +102,7 @@ def find_offloads(points: Sequence[Point]) -> list[Offload]:
             p["variant"],
             conditions_of(p),
             axis.holds(p),
-            params_key(without(p, axis.names * axis.holds(p))),
+            without(p, axis.names * axis.holds(p)).key,
         ),
     ).values():
         first = group[0]

@@ -105,6 +105,10 @@ def address(path: str, query: Mapping[str, Any]) -> str:
     return f"{path}?{urlencode({name: value for name, value in query.items() if value}, doseq=True)}"
 
 
+def result_path(run_id: str, position: int) -> str:
+    return f"/runs/{run_id}/results/{position}"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

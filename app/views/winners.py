@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
-from warpboard.params import params_key
 from warpboard.units import format_quantity, format_ratio, format_share
 
 from ..store.points import Point
@@ -15,7 +14,7 @@ from .dispatch import dispatch_table
 from .facets import Facets
 from .measures import Measure
 from .plot import Plot
-from .ranking import LEAST_NOISE, Contest, by_conditions, contests, mean_ratio
+from .ranking import LEAST_NOISE, Contest, by_conditions, contests, mean_ratio, with_speedups
 from .results_table import status_stats
 from .scope import Scope
 from .view import Stat, View, counted
@@ -53,7 +52,7 @@ def _map(
     if len(held) > MOST_CELLS:
         subtitle, held = f"The first {MOST_CELLS} of {len(held):,} cases. {subtitle}", held[:MOST_CELLS]
     columns = dict(sorted(grouped(held, lambda contest: axis.place(contest.winner)).items()))
-    rows = dict(sorted(grouped(held, lambda contest: params_key(without(contest.winner, hidden))).items()))
+    rows = dict(sorted(grouped(held, lambda contest: without(contest.winner, hidden).key).items()))
     column_of = {id(contest): index for index, group in enumerate(columns.values()) for contest in group}
     row_of = {id(contest): index for index, group in enumerate(rows.values()) for contest in group}
     labelled = len(held) <= MOST_LABELLED_CELLS and len(columns) <= 24
@@ -124,7 +123,7 @@ def _cases(held: Sequence[Contest]) -> Table:
             "lead": None if contest.margin is None else 1 + contest.margin,
             "tie": "tie" if len(contest.leaders) > 1 else None,
         }
-        for contest in sorted(held, key=lambda contest: params_key(contest.params))
+        for contest in sorted(held, key=lambda contest: contest.params.key)
     ]
     columns = [
         Column("params", "Case"),
@@ -162,8 +161,8 @@ def winners(scope: Scope) -> View:
     scope.pick_benchmark(scope.benchmarks)
     everything = scope.load()
     settings = settings_of(everything)
-    device_id = scope.pick_device(scope.device_options(everything))
-    groups = by_conditions(point for point in everything if point["device_id"] == device_id)
+    device_id = scope.pick_device(scope.library.devices_of(everything))
+    groups = by_conditions(with_speedups([point for point in everything if point["device_id"] == device_id]))
     points = groups.get(
         choices.one("conditions", "Conditions", {name: name or "unstated" for name in groups}), []
     )
