@@ -10,8 +10,10 @@ from ..tables.history import vectors
 from ..tables.runs import cases, devices, latest, results, run_devices, runs
 from .branches import default_branches
 from .selection import Selection
+from .statements import among
 
 RUNS_SEARCHED, RUNS_OFFERED = 200, 30
+_NAMES = (cases.c.suite, cases.c.benchmark)
 _CASES_STAMP = sa.select(
     sa.select(sa.func.count()).select_from(cases).scalar_subquery(),
     sa.select(cases.c.hash).order_by(cases.c.id.desc()).limit(1).scalar_subquery(),
@@ -23,49 +25,56 @@ def cases_stamp(connection: sa.Connection) -> object:
     return tuple(connection.execute(_CASES_STAMP).one())
 
 
+def latest_of_suites(*columns: Any) -> sa.Select[Any]:
+    """For `ask_of_suites`. It may name `cases` and `latest`."""
+    joined = latest.join(cases, cases.c.id == latest.c.case_id)
+    return sa.select(*columns).select_from(joined).where(among(latest.c.case_id, "cases"))
+
+
+def ask_of_suites(connection: sa.Connection, query: sa.Executable, suites: Sequence[str]) -> Sequence[Any]:
+    # Given only the suites' names, PostgreSQL would read all of `latest`.
+    return connection.execute(query, {"cases": Selection(suites).find_case_ids(connection)}).all()
+
+
+_BENCHMARKS = (
+    latest_of_suites(
+        *_NAMES,
+        sa.func.count(cases.c.id.distinct()),
+        sa.func.count(cases.c.variant.distinct()),
+        sa.func.count(),
+        sa.func.max(latest.c.at),
+        sa.func.min(sa.cast(devices.c.example, sa.Integer)),
+    )
+    .join(devices, devices.c.id == latest.c.device_id)
+    .group_by(*_NAMES)
+)
+_BY_DEVICE = latest_of_suites(
+    cases.c.suite, latest.c.device_id, sa.func.count().label("results"), sa.func.max(latest.c.at).label("at")
+).group_by(cases.c.suite, latest.c.device_id)
+
+
 def list_benchmarks(connection: sa.Connection, suites: Sequence[str]) -> list[dict[str, Any]]:
     """Each benchmark that has a result. `at` is its newest, and `example` says that it has no other kind."""
-    names = (cases.c.suite, cases.c.benchmark)
-    query = (
-        sa.select(
-            *names,
-            sa.func.count(cases.c.id.distinct()),
-            sa.func.count(cases.c.variant.distinct()),
-            sa.func.count(),
-            sa.func.max(latest.c.at),
-            sa.func.min(sa.cast(devices.c.example, sa.Integer)),
-        )
-        .join_from(cases, latest, latest.c.case_id == cases.c.id)
-        .join(devices, devices.c.id == latest.c.device_id)
-        .where(cases.c.suite.in_(suites))
-        .group_by(*names)
-    )
+    rows = sorted(ask_of_suites(connection, _BENCHMARKS, suites))
     return [
         {"suite": suite, "benchmark": name, "cases": count, "variants": variants, "results": shown}
         | {"at": clock.to_iso(at), "example": bool(example)}
-        for suite, name, count, variants, shown, at, example in sorted(connection.execute(query))
+        for suite, name, count, variants, shown, at, example in rows
     ]
 
 
 def count_by_device(connection: sa.Connection, suites: Sequence[str]) -> list[dict[str, Any]]:
     """For each suite and device, the number of latest results and the newest one's moment."""
-    groups = (cases.c.suite, latest.c.device_id)
-    query = (
-        sa.select(*groups, sa.func.count().label("results"), sa.func.max(latest.c.at).label("at"))
-        .join_from(cases, latest, latest.c.case_id == cases.c.id)
-        .where(cases.c.suite.in_(suites))
-    )
-    return [dict(row) for row in connection.execute(query.group_by(*groups)).mappings()]
+    return [row._asdict() for row in ask_of_suites(connection, _BY_DEVICE, suites)]
 
 
 def benchmarks_in(connection: sa.Connection, run_ids: Sequence[int]) -> list[tuple[str, str]]:
     """The runs' suites and benchmarks, in their own order."""
-    names = (cases.c.suite, cases.c.benchmark)
     # One entry of each layout has all the cases that the others have.
     entries = sa.select(sa.func.min(run_devices.c.run_id)).join_from(run_devices, vectors)
     entries = entries.where(run_devices.c.run_id.in_(run_ids)).group_by(vectors.c.layout_id)
-    query = sa.select(*names).join_from(results, cases, cases.c.id == results.c.case_id)
-    query = query.where(results.c.run_id.in_(connection.scalars(entries).all())).group_by(*names)
+    query = sa.select(*_NAMES).join_from(results, cases, cases.c.id == results.c.case_id)
+    query = query.where(results.c.run_id.in_(connection.scalars(entries).all())).group_by(*_NAMES)
     return list(connection.execute(query.order_by(sa.func.min(results.c.position))))
 
 

@@ -4,11 +4,10 @@ A point is a result in document form, without samples, plus its device, its run,
 rates. Points share their equal parts and are kept between requests, so nothing may change one.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property
 from operator import attrgetter
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 import sqlalchemy as sa
@@ -20,7 +19,7 @@ from .. import clock
 from ..database import in_lists
 from ..tables.runs import STATUSES, cases, latest, results, run_devices, runs
 from . import blocks
-from .branches import Branch, find_branch
+from .branches import default_branches
 from .latest import PREFERRED, best_results
 from .paging import cut, read_cursor
 from .runs import find_run
@@ -35,6 +34,7 @@ _OF_RESULT = tuple(results.c["run_device_id", "sample_count", "time", "time_low"
 #: The other parts of a result are as a rule the same on every device, and are then held once.
 _SELDOM_EQUAL = ("device", "metrics", "check", "protocol", "telemetry", "info")
 _OK = STATUSES.index("ok")
+_ON_BRANCH = sa.select(runs.c.id, runs.c.summary).where(runs.c.branch == sa.bindparam("branch"))
 _ORIGINS = (
     sa.select(*run_devices.c["id", "device_id", "machine"])
     .add_columns(*runs.c["public_id", "at", "commit", "branch", "provisional"])
@@ -81,43 +81,42 @@ class CaseParams(dict[str, Value]):
         return self._parts[names]
 
 
-_Source = Branch | Literal["runs"]
-
-
-def _source(connection: sa.Connection, selection: Selection) -> tuple[_Source, dict[str, Any]]:
-    """Where the selection's results come from, and the values that its statements take."""
+def _chosen_runs(connection: sa.Connection, selection: Selection) -> list[int] | None:
+    """Their row ids, or None for the default branch, whose results `latest` has at hand."""
     if selection.runs:
-        return "runs", {"runs": [find_run(connection, public_id).id for public_id in selection.runs]}
-    return find_branch(connection, selection.branch), {}
+        return [find_run(connection, public_id).id for public_id in selection.runs]
+    if selection.branch is None or selection.branch in default_branches(connection):
+        return None
+    suites, on_branch = set(selection.suites), connection.execute(_ON_BRANCH, {"branch": selection.branch})
+    return [run_id for run_id, summary in on_branch if not suites or suites.intersection(summary["suites"])]
 
 
-def _candidates(source: _Source) -> sa.Subquery:
-    if source != "runs" and source.default:
-        return sa.select(latest).where(among(latest.c.case_id, "cases")).subquery()
-    chosen = among(results.c.run_id, "runs") if source == "runs" else source.condition()
-    return best_results(sa.true(), among(results.c.case_id, "cases"), chosen).subquery()
+def _candidates(of_runs: bool) -> sa.Subquery:
+    if of_runs:
+        return best_results(sa.true(), among(results.c.case_id, "cases"), among(runs.c.id, "runs")).subquery()
+    return sa.select(latest).where(among(latest.c.case_id, "cases")).subquery()
 
 
-@lru_cache(maxsize=32)
-def _rows_query(source: _Source, some_devices: bool) -> sa.Executable:
-    best = _candidates(source)
+@cache
+def _rows_query(of_runs: bool, of_devices: bool) -> sa.Executable:
+    best = _candidates(of_runs)
     query = sa.select(best, *_OF_RESULT).join_from(
         best, results, (results.c.run_id == best.c.run_id) & (results.c.position == best.c.position)
     )
-    return query.where(among(best.c.device_id, "devices")) if some_devices else query
+    return query.where(among(best.c.device_id, "devices")) if of_devices else query
 
 
-@lru_cache(maxsize=32)
-def _counts_query(source: _Source) -> sa.Executable:
-    best = _candidates(source)
+@cache
+def _counts_query(of_runs: bool) -> sa.Executable:
+    best = _candidates(of_runs)
     return sa.select(best.c.device_id, sa.func.count()).group_by(best.c.device_id)
 
 
-def count_points(connection: sa.Connection, selection: Selection) -> Counter[int]:
+def count_points(connection: sa.Connection, selection: Selection) -> dict[int, int]:
     """By device id, of every device."""
-    source, values = _source(connection, selection)
-    values["cases"] = selection.find_case_ids(connection)
-    return Counter(dict(connection.execute(_counts_query(source), values).all()))
+    run_ids = _chosen_runs(connection, selection)
+    values = {"runs": run_ids, "cases": selection.find_case_ids(connection)}
+    return dict(connection.execute(_counts_query(run_ids is not None), values).all())
 
 
 def _current(rows: list[_Row]) -> list[_Row]:
@@ -139,14 +138,16 @@ def find_points(
     """Points by case, device and conditions, and the cursor of the next page."""
     after = read_cursor(cursor, 3) if cursor else (0, 0, 0)
     devices = selection.find_devices(connection)
-    source, values = _source(connection, selection)
-    query = _rows_query(source, bool(selection.devices))
+    run_ids = _chosen_runs(connection, selection)
+    query = _rows_query(run_ids is not None, bool(selection.devices))
     waiting = [case_id for case_id in selection.find_case_ids(connection) if case_id >= after[0]]
     # As many as fill the page if every device has every case.
     at_once = max((limit or len(waiting)) // max(len(devices), 1) + 2, FEWEST_CASES)
     rows: list[_Row] = []
     for case_ids in in_lists(waiting, min(at_once, MOST_CASES)):
-        found = connection.execute(query, values | {"cases": case_ids, "devices": list(devices)}).all()
+        found = connection.execute(
+            query, {"runs": run_ids, "cases": case_ids, "devices": list(devices)}
+        ).all()
         current = _current(sorted(map(_Row._make, found)))
         rows += [row for row in current if row[:3] > after] if cursor else current
         if limit and len(rows) > limit:

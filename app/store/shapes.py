@@ -10,6 +10,7 @@ from warpboard.limits import MAX_RESULTS
 
 from ..tables.runs import STATUSES, cases, latest, results
 from . import blocks
+from .catalog import ask_of_suites, latest_of_suites
 
 
 class Shape(NamedTuple):
@@ -21,15 +22,13 @@ class Shape(NamedTuple):
 
 #: Each shape with the results that showed it. A restore hands out run ids anew, so these have a moment too.
 Samples = dict[Shape, list[tuple[int, int]]]
-_GOOD = results.c.status == STATUSES.index("ok")
 _SAMPLED = (
-    sa.select(
+    latest_of_suites(
         sa.func.max(sa.cast(latest.c.run_id, sa.BigInteger) * MAX_RESULTS + latest.c.position),
         sa.func.max(latest.c.at),
     )
-    .join_from(cases, latest, latest.c.case_id == cases.c.id)
     .join(results, (results.c.run_id == latest.c.run_id) & (results.c.position == latest.c.position))
-    .where(_GOOD, cases.c.suite.in_(sa.bindparam("suites", expanding=True)))
+    .where(results.c.status == STATUSES.index("ok"))
     .group_by(cases.c.suite, cases.c.benchmark, cases.c.variant, latest.c.device_id)
 )
 
@@ -41,7 +40,7 @@ def sample_shapes(
     known = {
         sample: shape for own in before.values() for shape, seen in (own or {}).items() for sample in seen
     }
-    wanted = [(number, at) for number, at in connection.execute(_SAMPLED, {"suites": suites})]
+    wanted = [(number, at) for number, at in ask_of_suites(connection, _SAMPLED, suites)]
     unread = {divmod(sample[0], MAX_RESULTS): sample for sample in wanted if sample not in known}
     for place, result in blocks.each_place(connection, unread):
         names = (tuple(result[part]) for part in ("params", "metrics"))

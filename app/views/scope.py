@@ -1,6 +1,5 @@
 """The points that a view is about, and the controls that choose them."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -116,7 +115,7 @@ class Scope:
         self.view.notes += [note] * (note not in self.view.notes)
         return replace(self.selection, benchmarks=rest)
 
-    def count_by_device(self) -> Counter[int]:
+    def count_by_device(self) -> dict[int, int]:
         """The points that `load` would find on every device, without reading them."""
         return count_points(self.library.connection, replace(self._without_giants(), variants=(), params={}))
 
