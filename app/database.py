@@ -25,6 +25,13 @@ _PRAGMAS = (
     "wal_autocheckpoint=10000",
     f"journal_size_limit={64 * 2**20}",
 )
+_POSTGRESQL_SETTINGS = (
+    # Compiling a query, or starting processes for it, takes longer than any of ours runs.
+    "jit=off",
+    "max_parallel_workers_per_gather=0",
+    # The default is a spinning disk's, for which the planner would read whole tables.
+    "random_page_cost=1.1",
+)
 _Item = TypeVar("_Item")
 
 
@@ -58,8 +65,7 @@ def _configure_sqlite(connection: Any, _: object) -> None:
 
 def _configure_postgresql(connection: Any, _: object) -> None:
     connection.autocommit = True  # Likewise.
-    # Compiling a query takes longer than any of ours runs.
-    connection.execute("SET jit = off")
+    connection.execute("; ".join(f"SET {setting}" for setting in _POSTGRESQL_SETTINGS))
 
 
 class Database:

@@ -1,38 +1,40 @@
 """The history of cases on each machine, with its change points."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
 
 from warpboard.params import Value, format_value, params_key, value_key
-from warpboard.regression.changes import DEPTH, describe_change, find_changes
+from warpboard.regression.changes import DEPTH, Change, describe_change, find_changes
 from warpboard.regression.measure import Measure, direction, measure_of
 from warpboard.regression.thresholds import chosen_percent, smallest_change
 
 from .. import clock
-from ..tables.history import acknowledgements
+from ..tables.history import acknowledgements, layouts, vectors
 from ..tables.runs import STATUSES, cases, results, run_devices, runs
-from . import blocks, past
+from . import blocks
 from .branches import PLACE, Branch, find_branch
 from .causes import Spot, explain
 from .comparisons import read_conditions
 from .devices import list_devices
 from .paging import read_cursor
 from .selection import Selection
+from .statements import ZERO, among
 from .thresholds import read_thresholds
+from .vectors import CASE_SHIFT, KEY
 
 # A page ends with the case that takes it past this many points.
 POINTS_PER_PAGE = 3000
 _DETACHED = runs.c.branch.is_(None) & runs.c.provisional
-_ACKNOWLEDGED = sa.select(acknowledgements.c.entry_id).where(
-    acknowledgements.c.case_id == sa.bindparam("case")
-)
+_LAYOUTS = sa.select(layouts.c.id, layouts.c.series).where(among(layouts.c.id, "layouts"))
+_TIME = Measure()
 # The series of a page share their runs, and the runs of a commit its moment.
-_moment = lru_cache(maxsize=8192)(clock.to_iso)
+_moment = lru_cache(maxsize=4096)(clock.to_iso)
 
 
 class _Point(NamedTuple):
@@ -52,88 +54,163 @@ class _Point(NamedTuple):
     commit: str | None
     committed_at: int | None
     provisional: bool
+    acknowledged_at: int | None
 
 
-@lru_cache(maxsize=64)
-def _points_query(branch: Branch, device_ids: tuple[int, ...] | None) -> sa.Select[Any]:
-    # The sum keeps the planner from starting at the device, which has far more rows than a case.
-    on_devices = (
-        []
-        if device_ids is None
-        else [sa.or_(sa.false(), *(run_devices.c.device_id + 0 == each for each in device_ids))]
-    )
-    # The case's index alone decides which rows are wanted, so that the others' pages are never read.
-    indexed = results.alias()
-    return (
-        sa.select(
-            *run_devices.c["device_id", "machine"], *results.c["conditions_id", "run_device_id", "run_id"]
-        )
-        .add_columns(*results.c["position", "status", "time", "time_low", "time_high", "time_trimmed"])
+class _Line(NamedTuple):
+    """A case on one machine, under one set of conditions and by one metric."""
+
+    case: sa.Row[Any]
+    conditions_id: int
+    measure: Measure
+    points: list[_Point]
+
+
+@lru_cache(maxsize=16)
+def _points_query(branch: Branch, on_some_devices: bool, of_some_entries: bool) -> sa.Executable:
+    case_id, entry_id = results.c["case_id", "run_device_id"]
+    acknowledged = (acknowledgements.c.entry_id == entry_id) & (acknowledgements.c.case_id == case_id)
+    query = (
+        sa.select(*run_devices.c["device_id", "machine"], results.c.conditions_id, entry_id)
+        .add_columns(*results.c["run_id", "position", "status"])
+        .add_columns(*results.c["time", "time_low", "time_high", "time_trimmed"])
         .add_columns(*runs.c["public_id", "at", "commit", "committed_at", "provisional"])
-        .join_from(indexed, run_devices, run_devices.c.id == indexed.c.run_device_id)
-        .join(runs, runs.c.id == run_devices.c.run_id)
-        .join(results, (results.c.run_id == runs.c.id + 0) & (results.c.position == indexed.c.position))
-        .where(indexed.c.case_id == sa.bindparam("case"), branch.condition() | _DETACHED, *on_devices)
-        .order_by(PLACE, runs.c.at, results.c.run_device_id)
+        .add_columns(acknowledgements.c.at)
+        # A branch or a device has far more rows than a case, so the search must start at the case.
+        .join_from(results, run_devices, run_devices.c.id == entry_id + ZERO)
+        .join(runs, runs.c.id == run_devices.c.run_id + ZERO)
+        .outerjoin(acknowledgements, acknowledged)
+        .where(case_id == sa.bindparam("case"), branch.condition() | _DETACHED)
+        .order_by(PLACE, runs.c.at, entry_id)
     )
+    if of_some_entries:
+        return query.where(among(entry_id, "entries"))
+    return query.where(among(run_devices.c.device_id + ZERO, "devices")) if on_some_devices else query
+
+
+def _entries_by_case(
+    connection: sa.Connection, case_ids: Set[int], branch: Branch, device_ids: list[int] | None
+) -> dict[int, list[list[int]]]:
+    """For each case, its entries on the branch and the devices, in groups that cases share."""
+    query = sa.select(vectors.c.layout_id, vectors.c.entry_id).join_from(vectors, run_devices).join(runs)
+    query = query.where(branch.condition() | _DETACHED)
+    if device_ids is not None:
+        query = query.where(run_devices.c.device_id.in_(device_ids))
+    by_layout, by_case = defaultdict(list), defaultdict(list)
+    for layout_id, entry_id in connection.execute(query).all():
+        by_layout[layout_id].append(entry_id)
+    for layout_id, series in connection.execute(_LAYOUTS, {"layouts": list(by_layout)}):
+        for case_id in case_ids & set((np.frombuffer(series, KEY) >> CASE_SHIFT).tolist()):
+            by_case[case_id].append(by_layout[layout_id])
+    return by_case
+
+
+def _read_page(
+    connection: sa.Connection, selection: Selection, device_ids: list[int], limit: int, cursor: str | None
+) -> tuple[list[tuple[sa.Row[Any], list[_Point]]], str | None]:
+    """Up to `limit` cases with their points, and the cursor of the next page."""
+    branch, found = find_branch(connection, selection.branch), selection.find_cases(connection)
+    (after,) = read_cursor(cursor, 1) if cursor else (0,)
+    last_shown, entries = found.get(after), {}
+    # Finding the entries costs about as much as sifting one case's results without them.
+    if narrowed := len(found) > 1 and bool(selection.devices or not branch.default):
+        entries = _entries_by_case(
+            connection, found.keys(), branch, device_ids if selection.devices else None
+        )
+        found = {case_id: found[case_id] for case_id in entries}
+    query = _points_query(branch, bool(selection.devices), narrowed)
+    page: list[tuple[sa.Row[Any], list[_Point]]] = []
+    points_read = 0
+    for case in _in_order(found.values(), last_shown):
+        if len(page) == limit or points_read >= POINTS_PER_PAGE:
+            return page, str(after)
+        wanted = {"case": case.id, "devices": device_ids, "entries": list(chain(*entries.get(case.id, ())))}
+        if points := list(map(_Point._make, connection.execute(query, wanted).all())):
+            page.append((case, points))
+        # A case without points costs a search too.
+        after, points_read = case.id, points_read + max(len(points), 1)
+    return page, None
+
+
+def _measure_untimed(connection: sa.Connection, points: list[_Point]) -> dict[blocks.Place, Measure]:
+    """Fills in the figures of good results that have no time, and says which metric each is."""
+    untimed = {
+        (point.run_id, point.position): index
+        for index, point in enumerate(points)
+        if point.time is None and not point.status
+    }
+    measures = {}
+    for place, result in blocks.each_place(connection, untimed):
+        measure, index = measure_of(result), untimed[place]
+        measures[place] = Measure(measure.metric, measure.unit)
+        points[index] = points[index]._replace(time=measure.value, steady=measure.steady)
+    return measures
 
 
 def _lines(
-    connection: sa.Connection, points: Sequence[_Point], provisional: bool
-) -> Iterator[tuple[_Point, Measure, list[_Point]]]:
-    """One case's points by machine, conditions and metric. Those that are not ok appear in each line."""
-    untimed = [(point.run_id, point.position) for point in points if point.time is None and not point.status]
-    measures = (
-        {place: measure_of(result) for place, result in blocks.read_places(connection, untimed).items()}
-        if untimed
-        else {}
-    )
-    machines = defaultdict(list)
+    connection: sa.Connection, case: sa.Row[Any], points: list[_Point], provisional: bool, depth: int
+) -> Iterator[_Line]:
+    """Points that are not ok appear in each line of their machine."""
+    measures, machines = _measure_untimed(connection, points), defaultdict(list)
     for point in points:
-        machines[point[:2]].append(point)
-    timed = Measure()
+        machines[point.device_id, point.machine].append(point)
     for found in machines.values():
         if not provisional:
             found = [point for point in found if not point.provisional] or found
-        kinds: list[tuple[int, Measure] | None] = []
-        for index, point in enumerate(found):
-            kind = timed
-            if measures and (measure := measures.get((point.run_id, point.position))):
-                kind, found[index] = (
-                    Measure(*measure[:2]),
-                    point._replace(time=measure.value, steady=measure.steady),
-                )
-            kinds.append(None if point.status else (point.conditions_id, kind))
-        for line in dict.fromkeys(filter(None, kinds)) or [(found[-1].conditions_id, timed)]:
+        kinds = [
+            None
+            if point.status
+            else (point.conditions_id, measures.get((point.run_id, point.position), _TIME))
+            for point in found
+        ]
+        for line in dict.fromkeys(filter(None, kinds)) or [(found[-1].conditions_id, _TIME)]:
             own = [point for point, kind in zip(found, kinds, strict=True) if kind is None or kind == line]
-            yield own[0]._replace(conditions_id=line[0]), line[1], own
+            yield _Line(case, *line, own[-depth:])
 
 
-def _changes(
-    connection: sa.Connection, points: Sequence[_Point], threshold: float, acknowledged: set[int], unit: str
-) -> list[dict[str, Any]]:
-    usable = [
-        index for index, point in enumerate(points) if (point.steady or 0) > 0 and not point.provisional
-    ]
-    logs = np.log([[points[index].steady or 0 for index in usable]])
-    resets = (
-        [start for start, index in enumerate(usable) if points[index].entry_id in acknowledged]
-        if acknowledged
-        else []
-    )
-    if not (found := find_changes(logs, [threshold], [resets]).get(0)):
-        return []
-    sides = [(points[usable[change.start - 1]], points[usable[change.start]]) for change in found]
-    causes = explain(
-        connection,
-        [(Spot(old.entry_id, old.position), Spot(new.entry_id, new.position)) for old, new in sides],
-    )
-    return [
-        {"index": usable[change.start], "acknowledged": change.start in resets}
-        | describe_change(change.before, change.after, direction(unit))
-        | cause
-        for change, cause in zip(found, causes, strict=True)
-    ]
+def _steps(lines: Sequence[_Line], thresholds: Mapping[str, float]) -> Iterator[tuple[int, int, int, Change]]:
+    """Each change, after the indexes of its line and of the points on either side of it."""
+    by_length = defaultdict(list)
+    for number, line in enumerate(lines):
+        usable = {
+            index: point
+            for index, point in enumerate(line.points)
+            if (point.steady or 0) > 0 and not point.provisional
+        }
+        by_length[len(usable)].append((number, usable))
+    for alike in by_length.values():
+        logs = np.log([[point.steady or 0 for point in usable.values()] for _, usable in alike])
+        smallest = [
+            smallest_change(
+                chosen_percent(thresholds, lines[number].case.suite, lines[number].case.benchmark)
+            )
+            for number, _ in alike
+        ]
+        resets = [
+            [start for start, point in enumerate(usable.values()) if point.acknowledged_at is not None]
+            for _, usable in alike
+        ]
+        for row, changes in find_changes(logs, smallest, resets).items():
+            number, indexes = alike[row][0], list(alike[row][1])
+            yield from (
+                (number, indexes[change.start - 1], indexes[change.start], change) for change in changes
+            )
+
+
+def _changes(connection: sa.Connection, lines: Sequence[_Line]) -> list[list[dict[str, Any]]]:
+    """Those of each line, with their possible causes."""
+    steps = list(_steps(lines, read_thresholds(connection)))
+    sides = [(lines[number].points[last], lines[number].points[first]) for number, last, first, _ in steps]
+    spots = [(Spot(old.entry_id, old.position), Spot(new.entry_id, new.position)) for old, new in sides]
+    found: list[list[dict[str, Any]]] = [[] for _ in lines]
+    for (number, _, index, change), cause in zip(steps, explain(connection, spots), strict=True):
+        line = lines[number]
+        found[number].append(
+            {"index": index, "acknowledged": line.points[index].acknowledged_at is not None}
+            | describe_change(change.before, change.after, direction(line.measure.unit))
+            | cause
+        )
+    return found
 
 
 def _shown(point: _Point, timed: bool) -> dict[str, Any]:
@@ -173,47 +250,31 @@ def find_histories(
     provisional: bool = False,
 ) -> dict[str, Any]:
     """The series of up to `limit` cases, each with its newest `depth` points, oldest first."""
-    branch, devices = find_branch(connection, selection.branch), selection.find_devices(connection)
-    found = selection.find_cases(connection)
-    if len(found) > 1 and (selection.devices or not branch.default):
-        present = past.cases_among(
-            connection, run_devices.c.device_id.in_(devices), branch.condition() | _DETACHED
+    devices = selection.find_devices(connection)
+    page, following = _read_page(connection, selection, list(devices), limit, cursor)
+    lines = [line for case, points in page for line in _lines(connection, case, points, provisional, depth)]
+    known = read_conditions(connection)
+    items = [
+        {
+            "suite": case.suite,
+            "benchmark": case.benchmark,
+            "variant": case.variant,
+            "params": case.params,
+            "case_id": case.id,
+            "device": devices[points[0].device_id]["label"],
+            "device_id": points[0].device_id,
+            "machine": points[0].machine,
+            "conditions": known[conditions_id],
+            "metric": measure.metric,
+            "unit": measure.unit,
+            "points": [_shown(point, measure.metric == "time") for point in points],
+            "changes": changes,
+        }
+        for (case, conditions_id, measure, points), changes in zip(
+            lines, _changes(connection, lines), strict=True
         )
-        found = {case_id: case for case_id, case in found.items() if case_id in present}
-    (after,) = read_cursor(cursor, 1) if cursor else (0,)
-    waiting = _in_order(found.values(), found.get(after))
-    thresholds, known = read_thresholds(connection), read_conditions(connection)
-    query = _points_query(branch, tuple(devices) if selection.devices else None)
-    items: list[dict[str, Any]] = []
-    points_read = cases_shown = 0
-    for case in waiting:
-        if cases_shown == limit or points_read >= POINTS_PER_PAGE:
-            return {"items": items, "next": str(after)}
-        after, points = case.id, list(map(_Point._make, connection.execute(query, {"case": case.id}).all()))
-        # A case without points costs a search too.
-        points_read, cases_shown = points_read + max(len(points), 1), cases_shown + bool(points)
-        if not points:
-            continue
-        acknowledged = set(connection.scalars(_ACKNOWLEDGED, {"case": case.id}))
-        threshold = smallest_change(chosen_percent(thresholds, case.suite, case.benchmark))
-        names = {name: getattr(case, name) for name in ("suite", "benchmark", "variant", "params")}
-        for first, (metric, unit, *_), line in _lines(connection, points, provisional):
-            line = line[-depth:]
-            items.append(
-                names
-                | {
-                    "case_id": case.id,
-                    "device": devices[first.device_id]["label"],
-                    "device_id": first.device_id,
-                    "machine": first.machine,
-                    "conditions": known[first.conditions_id],
-                    "metric": metric,
-                    "unit": unit,
-                    "points": [_shown(point, metric == "time") for point in line],
-                    "changes": _changes(connection, line, threshold, acknowledged, unit),
-                }
-            )
-    return {"items": items, "next": None}
+    ]
+    return {"items": items, "next": following}
 
 
 def history_choices(connection: sa.Connection, selection: Selection) -> dict[str, Any]:

@@ -12,6 +12,8 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from ..database import in_lists
 
 Insert = postgresql.Insert | sqlite.Insert
+#: Added to a column, it keeps the planner from using that column's index.
+ZERO = sa.literal_column("0", sa.Integer)
 
 
 class Upsert:
