@@ -9,6 +9,8 @@ from .params import Overrides, Params, Value, params_key
 from .units import RATE_UNITS
 
 Side = Literal["gpu", "cpu"]
+TimerChoice = Literal["auto", "cupti", "events", "wall"]
+CacheMode = Literal["cold", "hot"]
 
 #: The benchmarks of the `ceilings` suite, and the kind of work that each bounds.
 CEILINGS = {
@@ -127,6 +129,8 @@ class Bench:
         **options: Any,
     ) -> None:
         """Declare one implementation. The other options are those of `prepare`."""
+        if not callable(run):
+            raise InputError(f"variant {name} takes a function, such as `lambda: a @ b`, and not its result")
         self.prepare(name, lambda: Call(run, reset, stream=stream), **options)
 
     def prepare(

@@ -1,7 +1,7 @@
 """What the server and its workers say to each other about jobs."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import AfterValidator, Field, StringConstraints
 
@@ -9,6 +9,7 @@ from .document import Device, Name, Strict, Text
 from .errors import InputError
 from .limits import MAX_FIELDS
 from .params import parse_overrides
+from .suite import Preset
 
 LEASE_HEADER = "X-Lease"
 ENDED = ("done", "failed", "cancelled")
@@ -32,7 +33,7 @@ class Task(Strict):
     """What to measure. It names a suite that the worker has installed, and never holds code."""
 
     suite: Name
-    preset: Literal["quick", "full"] = "quick"
+    preset: Preset = "quick"
     benchmarks: _Names = Field(default_factory=list)
     variants: _Names = Field(default_factory=list)
     params: Annotated[_Names, AfterValidator(_safe_params)] = Field(

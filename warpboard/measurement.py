@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
-from .bench import Call, Expectation, Side
+from .bench import CacheMode, Call, Expectation, Side, TimerChoice
 from .parts import load
 from .units import format_main_rate, format_quantity, rates
 
@@ -55,8 +55,8 @@ def measure(
     atol: float = 0.0,
     on: Side | None = None,
     stream: Any = None,
-    timer: Literal["auto", "cupti", "events", "wall"] = "auto",
-    cache: Literal["cold", "hot"] = "cold",
+    timer: TimerChoice = "auto",
+    cache: CacheMode = "cold",
     iterations: int | None = None,
     energy: bool = False,
     **work: float,

@@ -4,13 +4,14 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral, Real
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_args
 
 from .bench import refuse_unknown
 from .errors import InputError
 from .params import Grid, Overrides, Params, Value, apply_overrides, expand, format_value, value_key
 
-PRESETS = ("quick", "full")
+Preset = Literal["quick", "full"]
+PRESETS = get_args(Preset)
 
 Declare = Callable[..., None]
 _Function = TypeVar("_Function", bound=Declare)

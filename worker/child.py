@@ -4,8 +4,6 @@ import gc
 import os
 import signal
 import sys
-import threading
-from multiprocessing import parent_process
 from multiprocessing.connection import Connection
 
 from warpboard.errors import InputError
@@ -14,16 +12,15 @@ from warpboard.params import format_params
 from . import facts
 from .catalog import plan
 from .clocks import unlock
-from .events import STOP_SIGNALS, Ready, Refused, Restart, StepEnded
+from .events import Ready, Refused, Restart, StepEnded
 from .request import Request
 from .rig import Rig
+from .signals import STOP_SIGNALS, when_orphaned
 from .step_runner import ContextLost, StepRunner
 
 
-def _exit_with_parent(request: Request, bus_id: str | None) -> None:
+def _unlock_and_exit(request: Request, bus_id: str | None) -> None:
     """A parent that was killed outright could not unlock the clocks."""
-    if parent := parent_process():
-        parent.join()
     try:
         unlock(request, bus_id)
     finally:
@@ -45,8 +42,7 @@ def _serve(pipe: Connection, request: Request) -> None:
     if request.gpu and not rig.card:
         raise InputError(f"--gpu {request.gpu}: no such card ({rig.why_no_gpu}); they are numbered from 0")
     bus_id = rig.card.pci_bus_id if rig.card else None
-    orphaned = threading.Thread(target=_exit_with_parent, args=(request, bus_id), daemon=True)
-    orphaned.start()
+    orphaned = when_orphaned(lambda: _unlock_and_exit(request, bus_id))
     gc.freeze()  # Later collections need not walk the libraries loaded so far.
     steps = plan(request)
     labels = [f"{step.benchmark.name} {format_params(step.params)}" for step in steps]

@@ -1,13 +1,9 @@
 """What a measuring process tells its supervisor."""
 
-import signal
 from dataclasses import dataclass
 from typing import Any
 
 from warpboard.document import Device, Result
-
-#: Each ends a run in good order. A terminal or a scheduler sends them to both processes.
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 
 
 @dataclass

@@ -103,6 +103,5 @@ class Job:
                     break
         if self._lost.is_set():
             return None
-        if not self._supervisor.results:
-            raise InputError("none of the chosen variants runs on this worker")
+        self._supervisor.refuse_empty()
         return self._supervisor.document(find_source(), {"job": self.id})

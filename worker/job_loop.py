@@ -10,10 +10,10 @@ import os
 import signal
 import socket
 import sys
-import threading
 import time
 from contextlib import suppress
 from dataclasses import replace
+from http import HTTPStatus
 from typing import Any
 
 from warpboard import logs, spool
@@ -25,6 +25,7 @@ from warpboard.jobs import Announcement
 from .catalog import installed_suites
 from .job import Job, show_life
 from .request import Request
+from .signals import when_orphaned
 from .supervisor import Supervisor
 
 POLL_SECONDS = 1.0
@@ -72,7 +73,7 @@ def _claim(client: Client, worker_id: int, announcement: Announcement) -> Any:
     try:
         return client.request("POST", f"/workers/{worker_id}/claim", patience=math.inf).json()["job"]
     except ServerError as error:
-        if error.status != 404:
+        if error.status != HTTPStatus.NOT_FOUND:
             raise
     # The server's database was restored from an archive that lacks this worker.
     _announce(client, announcement)
@@ -99,17 +100,11 @@ def _take_jobs(server: str | None, request: Request, announcement: Announcement)
                 _send_spooled(client, folder)
 
 
-def _stop_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os.kill(os.getpid(), signal.SIGTERM)
-
-
 def _slot_main(server: str | None, request: Request, announcement: Announcement) -> None:
     logs.configure(verbose=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    when_orphaned(lambda: os.kill(os.getpid(), signal.SIGTERM))
     try:
         with suppress(KeyboardInterrupt):
             _take_jobs(server, request, announcement)

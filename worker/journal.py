@@ -7,39 +7,14 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
-from pydantic import BaseModel, ValidationError, field_serializer, field_validator
+from pydantic import BaseModel, ValidationError
 
 from warpboard import home
-from warpboard.document import Device, Result, Source
+from warpboard.document import Device, Result
 from warpboard.errors import InputError
 
-from .request import Request
-
-
-class Order(BaseModel):
-    """What was asked for, and where the run is to go."""
-
-    request: Request
-    source: Source | None = None
-    tags: dict[str, Any] | None = None
-    out: str | None = None
-    server: str | None = None
-    against: str | None = None
-    report: Path | None = None
-
-    @field_serializer("request")
-    def _write_request(self, request: Request) -> dict[str, Any]:
-        """JSON has no tuples for keys."""
-        return vars(request) | {"overrides": list(request.overrides.items())}
-
-    @field_validator("request", mode="before")
-    @classmethod
-    def _read_request(cls, given: Any) -> Any:
-        if isinstance(given, Request):
-            return given
-        return given | {"overrides": {tuple(names): values for names, values in given["overrides"]}}
+from .request import Order, Request
 
 
 class Header(BaseModel):

@@ -1,8 +1,6 @@
 """A run on this machine that a signal or a crash interrupts without loss."""
 
-import signal
-from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator
 from dataclasses import replace
 from http import HTTPStatus
 from pathlib import Path
@@ -14,22 +12,10 @@ from warpboard.document import Run
 from warpboard.errors import InputError
 from warpboard.source import find_source
 
-from .events import STOP_SIGNALS
-from .journal import Entry, Header, Journal, Order
-from .request import Request
+from .journal import Entry, Header, Journal
+from .request import Order, Request
+from .signals import on_stop_signals
 from .supervisor import Supervisor
-
-
-@contextmanager
-def on_stop_signals(handler: Callable[[int, Any], object]) -> Iterator[None]:
-    under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
-    numbers = [number for number in STOP_SIGNALS if number != signal.SIGHUP or not under_nohup]
-    before = {number: signal.signal(number, handler) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, earlier in before.items():
-            signal.signal(number, earlier)
 
 
 def _commit() -> str | None:

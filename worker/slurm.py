@@ -1,7 +1,6 @@
 """`warpboard run --slurm`: a sweep as a job array, gathered into one run."""
 
 import os
-import pickle
 import shutil
 import subprocess
 import sys
@@ -15,11 +14,11 @@ from typing import Any
 from warpboard import home
 from warpboard.client import pauses
 from warpboard.devices import model_of
-from warpboard.document import Device, Result, Run, Source, parse_run
+from warpboard.document import Device, Result, Run
 from warpboard.errors import InputError
 
 from .events import result_key
-from .request import Request
+from .request import Order, Request
 from .supervisor import Supervisor
 
 USUAL_OPTIONS = {"gpus": "1", "time": "60"}
@@ -28,13 +27,16 @@ LONGEST_POLL_SECONDS = 5
 SHARED_FILE_DELAY_SECONDS = 60
 
 
-def measure_shard(request: Request) -> str:
+def measure_shard(request: Request) -> Run | InputError:
     """Runs on a node. Nodes of one partition share a history, since the next sweep lands on others."""
     partition = f"slurm/{os.environ.get('SLURM_CLUSTER_NAME')}/{os.environ.get('SLURM_JOB_PARTITION')}"
-    with Supervisor(replace(request, machine=request.machine or partition)) as supervisor:
-        for _ in supervisor.measure():
-            pass
-    return supervisor.document(None, None).to_json()
+    try:
+        with Supervisor(replace(request, machine=request.machine or partition)) as supervisor:
+            for _ in supervisor.measure():
+                pass
+    except InputError as refusal:  # Raised, it would come back as a traceback.
+        return refusal
+    return supervisor.document(None, None)
 
 
 def gather(shards: Sequence[Run]) -> Run:
@@ -86,19 +88,15 @@ def _wait_for(array: str, outputs: Sequence[Path]) -> None:
 
 
 def _outcome(job: Any) -> Run | None:
-    reason = "it ended without a result"
-    if job.paths.result_pickle.exists():
-        outcome, value = pickle.loads(job.paths.result_pickle.read_bytes())
-        if outcome == "success":
-            return parse_run(value)
-        reason = value.strip().splitlines()[-1]
-    print(f"Shard {job.job_id} failed: {reason}", file=sys.stderr)
+    returned = job.paths.result_pickle.exists() and not job.exception()
+    outcome = job.result() if returned else f"see {job.paths.stderr}"
+    if isinstance(outcome, Run):
+        return outcome
+    print(f"Shard {job.job_id} failed: {outcome}", file=sys.stderr)
     return None
 
 
-def measure_on_slurm(
-    request: Request, shards: int, sbatch: Sequence[str], source: Source | None, tags: dict[str, Any] | None
-) -> tuple[Run, bool]:
+def measure_on_slurm(order: Order, shards: int, sbatch: Sequence[str]) -> tuple[Run, bool]:
     """The gathered run, and whether every shard came back."""
     try:
         import submitit
@@ -113,7 +111,7 @@ def measure_on_slurm(
     )
     try:
         jobs = executor.map_array(
-            measure_shard, [replace(request, shard=(index, shards)) for index in range(shards)]
+            measure_shard, [replace(order.request, shard=(index, shards)) for index in range(shards)]
         )
     except submitit.core.utils.FailedJobError as error:
         raise InputError(f"sbatch refused the job: {error}") from None
@@ -126,4 +124,4 @@ def measure_on_slurm(
     complete = len(finished) == shards
     if complete:
         shutil.rmtree(folder, ignore_errors=True)
-    return gather(finished).model_copy(update={"source": source, "tags": tags}), complete
+    return gather(finished).model_copy(update={"source": order.source, "tags": order.tags}), complete

@@ -12,6 +12,7 @@ from datetime import datetime, timezone
 from multiprocessing.connection import Connection
 from typing import Any
 
+from warpboard.bench import refuse_unknown
 from warpboard.document import Device, Result, Run, Source
 from warpboard.errors import InputError
 
@@ -177,6 +178,18 @@ class Supervisor:
                 elif inherited:  # It may have died of an earlier step.
                     results_before = -1
             self._stop_child()
+
+    def refuse_empty(self) -> None:
+        """After `measure`: raise with the reason if it gave no result."""
+        if self.results:
+            return
+        refuse_unknown("variant", self.request.variants, self.variants_seen)
+        names = ", ".join(sorted(self.request.variants or self.variants_seen))
+        if names and self.why_no_gpu:
+            raise InputError(
+                f'nothing was measured: there is no GPU, and no variant has on="cpu" among {names}'
+            )
+        raise InputError("nothing was measured: the chosen benchmarks declare no variant to run here")
 
     def document(self, source: Source | None, tags: dict[str, Any] | None) -> Run:
         used = {result.device for result in self.results}

@@ -13,12 +13,12 @@ from warpboard.delivery import Delivery
 from warpboard.document import FAULTS, Run
 from warpboard.errors import InputError
 from warpboard.listing import plain_console
-from warpboard.parts import load
 from warpboard.result_table import print_results
 
-from .journal import Order
-from .request import Request
-from .resumable import ResumableRun, on_stop_signals
+from .request import Order, Request
+from .resumable import ResumableRun
+from .signals import on_stop_signals
+from .slurm import measure_on_slurm
 from .supervisor import Supervisor, measure_again
 
 SIGNAL_EXIT_BASE = 128
@@ -49,7 +49,9 @@ def _measure(local: ResumableRun, console: Console) -> None:
     label = TextColumn("{task.description}", markup=False)
     columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), label)
     supervisor = local.supervisor
-    bar = Progress(*columns, console=console, transient=True, refresh_per_second=4)
+    bar = Progress(
+        *columns, console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal
+    )
     with bar, closing(local.measure()) as steps:
         task = bar.add_task("starting", total=None)
         for index in steps:
@@ -87,15 +89,13 @@ def run(order: Order, resume: bool, show_commands: bool) -> int:
         return SIGNAL_EXIT_BASE + local.stopped_by
     if supervisor.variants_seen and not resume:
         refuse_unknown("variant", order.request.variants, supervisor.variants_seen)
-    if not document.results:
-        raise InputError("nothing was measured: none of the chosen variants runs on this machine")
+    supervisor.refuse_empty()
     return _exit_code(document, order)
 
 
 def run_on_slurm(order: Order, shards: int, sbatch: list[str], show_commands: bool) -> int:
     delivery = Delivery(order.out, order.server)
-    slurm = load("worker.slurm")
-    document, complete = slurm.measure_on_slurm(order.request, shards, sbatch, order.source, order.tags)
+    document, complete = measure_on_slurm(order, shards, sbatch)
     print_results(document, plain_console(stderr=True), show_commands)
     delivery.deliver([document])
     return _exit_code(document, order) if complete else 1

@@ -64,24 +64,15 @@ def slurm(tmp_path, monkeypatch):
 
 
 def test_a_sweep_comes_back_as_one_run(slurm):
-    sweep = (
-        "primitives",
-        "--benchmark",
-        "sum",
-        "--variant",
-        "cpu",
-        "--param",
-        "n=1,10,100",
-        "--slurm",
-        "--shards",
-        2,
-    )
+    sweep = ("primitives", "--benchmark=sum", "--variant=cpu", "--param=n=1,10,100", "--slurm", "--shards=2")
     run = measured(*sweep, "--sbatch", "gpus=", "--branch", "main")
     assert sorted(result["params"]["n"] for result in run["results"]) == [1, 10, 100]
     assert [device["machine"] for device in run["devices"].values()] == ["slurm/test/lab"]
     assert run["source"]["branch"] == "main"
     refused = warpboard("run", *sweep, "--sbatch", "partition=none", "--out", "-")
     assert (refused.returncode, "sbatch refused" in refused.stderr) == (2, True)
+    failed = warpboard("run", *sweep, "--sbatch", "gpus=", "--param", "size=1", "--out", "-")
+    assert (failed.returncode, "failed: no param is named 'size'" in failed.stderr) == (2, True)
 
 
 def test_shards_on_different_models_keep_their_devices():

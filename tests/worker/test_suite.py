@@ -35,6 +35,11 @@ def test_misspelt_work_is_refused(work, known):
         Bench(Rig(Request()), "quick", {}, {}).work(**work)
 
 
+def test_a_result_in_place_of_a_function_is_refused():
+    with pytest.raises(InputError, match="not its result"):
+        Bench(Rig(Request()), "quick", {}, {}).variant("eager", np.ones(3))
+
+
 def test_a_benchmark_times_a_call_of_its_own():
     bench, calls = Bench(Rig(Request()), "quick", {}, {}), []
     assert bench.time(lambda: calls.append(1), on="cpu", samples=3) > 0

@@ -18,10 +18,10 @@ _COLUMNS = ("id", "suite", "preset", "target", "state", "worker", "run_id", "mes
 @job.command()
 def submit(
     suite: str,
-    preset: Annotated[str, Option(metavar="quick|full")] = "quick",
+    preset: options.Preset = "quick",
     benchmark: options.Benchmarks = None,
     variant: options.Variants = None,
-    param: Annotated[list[str] | None, Option(metavar="K=V", help="As for `warpboard run`.")] = None,
+    param: options.Overrides = None,
     device: Annotated[str | None, Option(help="A model, such as V100, or a worker. Default: any.")] = None,
     each_device: Annotated[bool, Option("--each-device", help="One job on each model.")] = False,
     wait: Annotated[bool, Option("--wait", help="Wait for the end; exit with 1 unless all is well.")] = False,
@@ -34,10 +34,8 @@ def submit(
 
     client = Client(server)
     task = {"suite": suite, "preset": preset, "benchmarks": benchmark, "variants": variant, "params": param}
-    request = {name: value for name, value in task.items() if value} | {
-        "device": device,
-        "each_device": each_device,
-    }
+    target = {"device": device, "each_device": each_device}
+    request = {name: value for name, value in (task | target).items() if value is not None}
     jobs = client.request("POST", "/jobs", json=request, patience=0).json()["items"]
     while wait and any(item["state"] not in ENDED for item in jobs):
         time.sleep(POLL_SECONDS)

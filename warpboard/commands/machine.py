@@ -1,8 +1,6 @@
 """`warpboard list` and `warpboard doctor`: what this machine can measure."""
 
-from typing import Annotated
-
-from typer import Argument, Exit, Typer
+from typer import Exit, Typer
 
 from .. import options
 from ..parts import load
@@ -11,11 +9,7 @@ commands = Typer()
 
 
 @commands.command("list")
-def list_benchmarks(
-    targets: Annotated[
-        list[str] | None, Argument(metavar="[SUITE or FILE.py]...", help="Default: every installed suite.")
-    ] = None,
-) -> None:
+def list_benchmarks(targets: options.Targets = None) -> None:
     """List benchmarks with their variants and params."""
     load("worker.listing").print_benchmarks(targets or [])
 

@@ -1,35 +1,18 @@
 """`warpboard run`."""
 
 import re
-from enum import Enum
 from typing import Annotated
 
-from typer import Argument, Exit, Option, Typer
+from typer import Exit, Option, Typer
 
 from .. import options
+from ..bench import CacheMode, TimerChoice
 from ..errors import InputError
 from ..params import parse_overrides
 from ..parts import load
 from ..regression.options import Against, Report
 
 commands = Typer()
-
-
-class Preset(str, Enum):
-    quick = "quick"
-    full = "full"
-
-
-class Timer(str, Enum):
-    auto = "auto"
-    cupti = "cupti"
-    events = "events"
-    wall = "wall"
-
-
-class Cache(str, Enum):
-    cold = "cold"
-    hot = "hot"
 
 
 def _parse_clocks(text: str | None) -> tuple[int, int | None] | None:
@@ -42,22 +25,22 @@ def _parse_clocks(text: str | None) -> tuple[int, int | None] | None:
 
 @commands.command()
 def run(
-    targets: Annotated[
-        list[str] | None, Argument(metavar="[SUITE or FILE.py]...", help="Default: every installed suite.")
-    ] = None,
-    preset: Annotated[Preset, Option(help="Which sizes to measure.")] = Preset.quick,
+    targets: options.Targets = None,
+    preset: options.Preset = "quick",
     benchmark: options.Benchmarks = None,
     variant: options.Variants = None,
-    param: Annotated[
-        list[str] | None, Option(metavar="K=V", help="n=1e8, n=1,100 or m,n,k=64x32x16. May be repeated.")
+    param: options.Overrides = None,
+    timer: Annotated[TimerChoice, Option(help="auto is CUPTI where it works, else gated events.")] = "auto",
+    cache: Annotated[CacheMode, Option(help="The state of the L2 cache before each call.")] = "cold",
+    iterations: Annotated[
+        int | None, Option(metavar="N", min=1, help="Take exactly this many samples.")
     ] = None,
-    timer: Annotated[Timer, Option(help="auto is CUPTI where it works, else gated events.")] = Timer.auto,
-    cache: Annotated[Cache, Option(help="The state of the L2 cache before each call.")] = Cache.cold,
-    iterations: Annotated[int | None, Option(min=1, help="Take exactly this many samples.")] = None,
-    timeout: Annotated[float, Option(min=0.1, help="Seconds before a silent variant counts as hung.")] = 300,
+    timeout: Annotated[
+        float, Option(metavar="SECONDS", min=0.1, help="A variant silent for longer has hung.")
+    ] = 300,
     gpu: Annotated[
         int,
-        Option(min=0, help="Which card, counted in CUDA_VISIBLE_DEVICES if set, else as nvidia-smi does."),
+        Option(metavar="N", min=0, help="Which card: of CUDA_VISIBLE_DEVICES if set, else of nvidia-smi."),
     ] = 0,
     energy: Annotated[bool, Option("--energy", help="Add joules per call. Takes 0.6 s a case.")] = False,
     lock_clocks: Annotated[
@@ -72,7 +55,7 @@ def run(
     against: Against = None,
     report: Report = None,
     slurm: Annotated[bool, Option("--slurm", help="Measure in Slurm jobs, and merge their results.")] = False,
-    shards: Annotated[int, Option(min=1, help="With --slurm, the number of jobs.")] = 4,
+    shards: Annotated[int, Option(metavar="N", min=1, help="With --slurm, the number of jobs.")] = 4,
     sbatch: Annotated[
         list[str] | None,
         Option(metavar="NAME=VALUE", help="With --slurm, an sbatch option. May be repeated."),
@@ -98,12 +81,12 @@ def run(
     terminal = load("worker.terminal")
     request = load("worker.request").Request(
         targets=tuple(targets or ()),
-        preset=preset.value,
+        preset=preset,
         benchmarks=tuple(benchmark or ()),
         variants=tuple(variant or ()),
         overrides=parse_overrides(param or ()),
-        timer=timer.value,
-        cache=cache.value,
+        timer=timer,
+        cache=cache,
         iterations=iterations,
         timeout=timeout,
         gpu=gpu,
@@ -113,7 +96,7 @@ def run(
     )
     if dry_run:
         raise Exit(terminal.dry_run(request))
-    order = load("worker.journal").Order(
+    order = load("worker.request").Order(
         request=request,
         source=find_source(commit, branch),
         tags=options.parse_tags(tag),

@@ -1,7 +1,6 @@
 """`warpboard token`."""
 
-from enum import Enum
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
@@ -12,22 +11,18 @@ commands = Typer()
 commands.add_typer(token, name="token")
 
 
-class Scope(str, Enum):
-    read = "read"
-    submit = "submit"
-    admin = "admin"
-
-
 @token.command()
 def create(
     name: Annotated[str, Argument(help="Who or what will hold it.")],
-    scope: Annotated[Scope, Option(help="Each includes those before it.")] = Scope.submit,
+    scope: Annotated[
+        Literal["read", "submit", "admin"], Option(help="Each includes those before it.")
+    ] = "submit",
     server: options.Server = None,
 ) -> None:
     """Print a new token. It cannot be shown again."""
     from ..client import Client
 
-    request = {"name": name, "scope": scope.value}
+    request = {"name": name, "scope": scope}
     print(Client(server).request("POST", "/tokens", json=request, patience=0).json()["token"])
 
 

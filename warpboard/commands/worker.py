@@ -15,9 +15,11 @@ commands = Typer()
 @commands.command()
 def worker(
     gpu: Annotated[
-        list[int] | None, Option(min=0, help="Use this card. May be repeated. Default: all.")
+        list[int] | None, Option(metavar="N", min=0, help="Use this card. May be repeated. Default: all.")
     ] = None,
-    lease: Annotated[float, Option(min=1, help="Seconds of silence after which its job is retried.")] = 60,
+    lease: Annotated[
+        float, Option(metavar="SECONDS", min=1, help="Silence after which its job is retried.")
+    ] = 60,
     machine: options.Machine = None,
     server: options.Server = None,
 ) -> None:
