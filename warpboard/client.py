@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -53,13 +54,20 @@ def _given_token() -> str | None:
     return token and token.strip()
 
 
+def _with_scheme(server: str) -> str:
+    """A name without a port is a proxy's, which must not be sent the token in the clear."""
+    if "://" in server:
+        return server
+    return f"http://{server}" if re.search(r":\d+/?$", server) else f"https://{server}"
+
+
 class Client:
     def __init__(self, server: str | None = None) -> None:
         local = home.local_servers()
         server = server or os.environ.get("WARPBOARD_SERVER") or next(iter(local), None)
         if not server:
             raise ServerError("no server is running here: start `warpboard serve`, or give --server URL")
-        self.url = (server if "://" in server else f"http://{server}").rstrip("/")
+        self.url = _with_scheme(server).rstrip("/")
         token = _given_token()
         if not token and (numeric := self.url.replace("://localhost:", "://127.0.0.1:")) in local:
             self.url, token = numeric, home.saved_admin_token()
@@ -105,6 +113,8 @@ class Client:
 
 
 def _reason(response: httpx.Response) -> str:
+    if response.has_redirect_location:
+        return f"it redirects to {response.headers['Location']}"
     try:
         detail = response.json()["detail"]
     except (ValueError, KeyError, TypeError):
