@@ -17,9 +17,8 @@ def run(*command, **options):
 def repository(tmp_path):
     """A git repository of the working tree, uncommitted changes included."""
     copy = tmp_path / "repository"
-    for name in run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).split(
-        "\0"
-    ):
+    listed = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
+    for name in listed.split("\0"):
         if (ROOT / name).is_file():
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, copy / name)
@@ -37,17 +36,8 @@ def test_the_main_job_runs_from_an_install(way, repository, tmp_path, home):
     if way == "wheel":
         run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, repository)
         (source,) = tmp_path.glob("*.whl")
-    run(
-        python,
-        "-m",
-        "pip",
-        "install",
-        "--no-deps",
-        "--no-build-isolation",
-        "--ignore-installed",
-        source,
-        cwd=tmp_path,
-    )
+    alone = ("--no-deps", "--no-build-isolation", "--ignore-installed")
+    run(python, "-m", "pip", "install", *alone, source, cwd=tmp_path)
     shutil.rmtree(repository)
     installed = packages / "warpboard"
     for folder in ("app", "frontend", "kernels", "migrations", "worker"):

@@ -23,10 +23,8 @@ def _comparable(result: ResultData, rival: ResultData) -> bool:
     ours, theirs = result.get("conditions") or {}, rival.get("conditions") or {}
     if ours == theirs:
         return True
-    same_timer = ours.get("timer") == theirs.get("timer") or "wall" in (
-        ours.get("timer"),
-        theirs.get("timer"),
-    )
+    timers = {ours.get("timer"), theirs.get("timer")}
+    same_timer = len(timers) == 1 or "wall" in timers
     return same_timer and all(ours.get(name) == theirs.get(name) for name in ("cache", "clocks"))
 
 

@@ -13,7 +13,7 @@ from .baseline import baseline_speedups
 from .document import FAULTS, Run
 from .params import format_params
 from .summary import summarise
-from .units import format_main_rate, format_quantity, metric_value
+from .units import format_main_rate, format_quantity, format_ratio, metric_value
 
 #: A result in document form, with its `ratio` to the baseline.
 Row = dict[str, Any]
@@ -45,7 +45,7 @@ _FIGURES: dict[str, Callable[[Row], str]] = {
     "total": partial(_metric, "total", "s"),
     "energy": partial(_metric, "energy", "J"),
     "error": _error,
-    "vs baseline": lambda row: f"{row['ratio']:.2f}×" if row["ratio"] else "",
+    "vs baseline": lambda row: format_ratio(row["ratio"]) if row["ratio"] else "",
 }
 
 
@@ -90,9 +90,8 @@ def print_results(run: Run, console: Console, all_commands: bool = False) -> Non
     results = [result.model_dump(exclude_none=True) for result in run.results]
     benchmarks: dict[str, list[Row]] = {}
     for result, ratio in zip(results, baseline_speedups(results), strict=True):
-        benchmarks.setdefault(f"{result['suite']}/{result['benchmark']}", []).append(
-            result | {"ratio": ratio}
-        )
+        name = f"{result['suite']}/{result['benchmark']}"
+        benchmarks.setdefault(name, []).append(result | {"ratio": ratio})
     for name, rows in benchmarks.items():
         _print_benchmark(name, rows, console)
     remedies = {name: remedy for result in results for name, remedy in result.get("flags", {}).items()}

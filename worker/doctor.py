@@ -3,10 +3,11 @@
 import re
 import shutil
 from collections.abc import Iterator
+from http import HTTPStatus
 from importlib.metadata import distributions
 from typing import Literal, NamedTuple
 
-from warpboard.client import Client
+from warpboard.client import Client, ServerError
 from warpboard.errors import InputError
 
 from . import facts, jetson
@@ -80,9 +81,8 @@ def _gpu() -> Iterator[Finding]:
     yield _telemetry(found)
     extra = cuda_extra() or "cuda12"
     names = {(package.metadata["Name"] or "").lower().replace("_", "-") for package in distributions()}
-    yield (
-        wheel := cupy_wheel(sorted(name for name in names if re.fullmatch(r"cupy(-cuda\w+)?", name)), extra)
-    )
+    wheel = cupy_wheel(sorted(name for name in names if re.fullmatch(r"cupy(-cuda\w+)?", name)), extra)
+    yield wheel
     if wheel.verdict == "ok":
         yield from _measuring(extra)
 
@@ -92,7 +92,13 @@ def _server(server: str | None) -> Finding:
         client = Client(server)
         client.get("/runs", limit=1)
     except InputError as error:
-        return Finding("note", "Server", str(error), "`warpboard run --out FILE` needs none")
+        refused = isinstance(error, ServerError) and error.status == HTTPStatus.UNAUTHORIZED
+        cure = (
+            "set WARPBOARD_TOKEN to one from its Tokens page"
+            if refused
+            else "`warpboard run --out FILE` needs none"
+        )
+        return Finding("note", "Server", str(error), cure)
     return Finding("ok", "Server", client.url)
 
 

@@ -1,10 +1,11 @@
 """`warpboard list`."""
 
 import inspect
-from collections.abc import Iterator
+import math
+from collections.abc import Collection, Iterator, Sequence
 
 from warpboard.bench import Bench
-from warpboard.params import Params, format_value
+from warpboard.params import Params, expand, format_value
 from warpboard.suite import PRESETS, Benchmark
 
 from .catalog import installed_suites, load_benchmarks
@@ -27,22 +28,24 @@ def _variants(benchmark: Benchmark, rig: Rig) -> str:
 
 
 def _as_options(grid: list[Params]) -> str:
-    """In the form that `--param` takes."""
-    values: dict[str, dict[str, None]] = {}
-    for params in grid:
-        for name, value in params.items():
-            values.setdefault(name, {})[format_value(value)] = None
-    return " ".join(f"{name}={','.join(texts)}" for name, texts in values.items())
+    """In the form that `--param` takes. Unless every combination is there, those that vary go together."""
+
+    def values_of(names: Sequence[str]) -> Collection[str]:
+        having = (params for params in grid if params.keys() >= set(names))
+        return dict.fromkeys("x".join(format_value(params[name]) for name in names) for params in having)
+
+    groups = [[name] for name in dict.fromkeys(name for params in grid for name in params)]
+    varying = [name for (name,) in groups if len(values_of([name])) > 1]
+    if 0 < len(values_of(varying)) < math.prod(len(values_of([name])) for name in varying):
+        groups = [varying, *([name] for (name,) in groups if name not in varying)]
+    return " ".join(f"{','.join(names)}={','.join(values_of(names))}" for names in groups)
 
 
 def _details(benchmark: Benchmark, rig: Rig) -> Iterator[tuple[str, str]]:
     yield "variants", _variants(benchmark, rig)
     for preset in PRESETS:
         yield preset, _as_options(benchmark.grid(preset, {}))
-    yield (
-        "choices",
-        _as_options([{name: value} for name, some in benchmark.choices.items() for value in some]),
-    )
+    yield "choices", _as_options(expand(benchmark.choices))
     yield "per variant", ", ".join(benchmark.variant_params)
 
 

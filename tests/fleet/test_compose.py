@@ -50,8 +50,6 @@ def install_as_the_image_does(source, environment):
 
 @pytest.mark.timeout(600)
 def test_the_services_start_and_run_a_job(postgres, tmp_path):
-    import psycopg
-
     port = free_port()
     services = configuration(WARPBOARD_PORT=str(port))
     programs = tmp_path / "environment/bin"
@@ -85,10 +83,9 @@ def test_the_services_start_and_run_a_job(postgres, tmp_path):
     assert launch("secrets").wait() == 0
     rules = postgres.folder / "data/pg_hba.conf"
     rules.write_text("local all warpboard scram-sha-256\n" + rules.read_text())
-    with psycopg.connect(host=str(postgres.folder), user="postgres", autocommit=True) as connection:
-        connection.execute(f"CREATE ROLE warpboard LOGIN PASSWORD '{password}'")
-        connection.execute("CREATE DATABASE warpboard OWNER warpboard")
-        connection.execute("SELECT pg_reload_conf()")
+    postgres.execute(f"CREATE ROLE warpboard LOGIN PASSWORD '{password}'")
+    postgres.create_database("warpboard", "OWNER warpboard")
+    postgres.execute("SELECT pg_reload_conf()")
     with ExitStack() as stack:
         assert not healthy("cpu-worker")
         for name in ("server", "cpu-worker"):

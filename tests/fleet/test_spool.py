@@ -8,7 +8,8 @@ SUM = ("primitives", "--benchmark", "sum", "--variant", "cpu", "--param", "n=100
 
 def test_an_offline_run_is_pushed_later_from_elsewhere(home, tmp_path, monkeypatch):
     done = warpboard("run", *SUM)
-    assert (done.returncode, "warpboard push" in done.stderr) == (0, True)
+    (kept,) = (home / "spool").glob("*.json")
+    assert (done.returncode, f"{kept}; `warpboard push`" in done.stderr) == (0, True)
     carried = shutil.copytree(home / "spool", tmp_path / "carried")
     (carried / "bad.json").write_text(json.dumps(make_run(colour="red")))
     with Server(home) as server:

@@ -1,5 +1,7 @@
+import os
 import subprocess
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -27,6 +29,13 @@ STALLING = """
         (HERE / "stalled").touch()
         time.sleep(60)
 """
+
+
+@pytest.fixture
+def fake_nvml(monkeypatch):
+    """Commands find a V100 through NVML, and no card through CUDA."""
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("fake_nvml")), prepend=os.pathsep)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
 
 
 @pytest.fixture

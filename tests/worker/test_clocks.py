@@ -1,8 +1,6 @@
 """Only ever against the fake NVML, with the real cards hidden."""
 
-import os
 import signal
-from pathlib import Path
 
 import pytest
 
@@ -13,11 +11,9 @@ RESTORED = ["ResetGpu", "ResetMemory"]
 
 
 @pytest.fixture(autouse=True)
-def changes(tmp_path, monkeypatch):
+def changes(fake_nvml, tmp_path, monkeypatch):
     log = tmp_path / "nvml.log"
     log.touch()
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("fake_nvml")), prepend=os.pathsep)
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     monkeypatch.setenv("FAKE_NVML_LOG", str(log))
     return lambda: log.read_text().splitlines()
 
@@ -45,7 +41,6 @@ def test_a_half_made_lock_is_undone(suite_file, changes, monkeypatch):
 
 def test_nothing_changes_unless_a_supported_clock_is_asked_for(suite_file, changes):
     assert warpboard("run", suite_file(), "--out", "-").returncode == 0
-    assert (
-        "the nearest is 1380" in warpboard("run", suite_file(), "--lock-clocks", "1400", "--out", "-").stderr
-    )
+    refused = warpboard("run", suite_file(), "--lock-clocks", "1400", "--out", "-")
+    assert "the nearest is 1380" in refused.stderr
     assert changes() == []

@@ -1,6 +1,3 @@
-import os
-from pathlib import Path
-
 import pytest
 
 from tests.support import warpboard
@@ -12,11 +9,7 @@ from warpboard.worker.doctor import cupy_wheel
     [
         ([], "cuda13", "pip install '.[cuda13]'"),
         (["cupy-cuda13x"], "cuda12", "pip uninstall cupy-cuda13x && pip install '.[cuda12]'"),
-        (
-            ["cupy", "cupy-cuda12x"],
-            "cuda12",
-            "pip uninstall cupy cupy-cuda12x && pip install '.[cuda12]'",
-        ),
+        (["cupy", "cupy-cuda12x"], "cuda12", "pip uninstall cupy cupy-cuda12x && pip install '.[cuda12]'"),
         (["cupy-cuda12x"], "cuda13", ""),
     ],
 )
@@ -24,10 +17,13 @@ def test_the_cure_for_each_cupy(installed, extra, cure):
     assert cupy_wheel(installed, extra).cure == cure
 
 
-def test_a_card_that_cannot_be_used_is_a_problem_with_a_cure(monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("fake_nvml")), prepend=os.pathsep)
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+def test_a_card_that_cannot_be_used_is_a_problem_with_a_cure(fake_nvml):
     done = warpboard("doctor")
     assert done.returncode == 1
     for text in ("Tesla V100, driver 550.54", "pip install '.[cuda1", "warpboard serve"):
         assert text in done.stdout
+
+
+def test_a_refused_token_has_a_cure(server, monkeypatch):
+    monkeypatch.setenv("WARPBOARD_TOKEN", "not-a-token")
+    assert "-> set WARPBOARD_TOKEN" in warpboard("doctor").stdout

@@ -1,6 +1,8 @@
 """What only a GPU can show. Bounds are wide: they tell a seen kernel from an unseen one."""
 
+import itertools
 import textwrap
+import time
 
 import numpy as np
 import pytest
@@ -30,8 +32,6 @@ def side_stream():
 
 @pytest.mark.parametrize("timer", TIMERS)
 def test_gaps_between_launches_stay_out_on_any_stream(spin, side_stream, timer):
-    import time
-
     def twice():
         spin()
         time.sleep(0.002)
@@ -68,8 +68,6 @@ def test_an_older_driver_gives_work_on_an_unnamed_stream_the_wall_clock(spin, si
 @pytest.mark.parametrize("timer", TIMERS)
 @pytest.mark.parametrize("period", [1, 9])
 def test_a_call_that_synchronises_gets_the_wall_clock(spin, timer, period):
-    import itertools
-
     import cupy
 
     calls = itertools.count(1)
@@ -148,9 +146,8 @@ def test_faults_on_the_device_cost_one_result_each(tmp_path):
 def test_the_examples_of_the_docs(example):
     if example.startswith("torch"):
         pytest.importorskip("triton")
-    assert {result["status"] for result in measured(ROOT / f"docs/examples/{example}.py")["results"]} == {
-        "ok"
-    }
+    results = measured(ROOT / f"docs/examples/{example}.py")["results"]
+    assert {result["status"] for result in results} == {"ok"}
 
 
 @pytest.mark.parametrize("timer", TIMERS)

@@ -64,6 +64,7 @@ def test_each_input_is_checked_and_sampled(suite_file):
         (["ceilings", "--benchmark", "fp32", "--variant", "x"], "no variant is named 'x'"),
         (["ceilings", "--gpu", "99"], "no such card"),
         (["--lock-clocks", "fast"], "write the MHz"),
+        (["ceilings", "--tag", "=x"], "cannot read --tag"),
         (["--resume"], "no unfinished run"),
     ],
 )
@@ -73,18 +74,25 @@ def test_bad_usage(arguments, message):
     assert message in done.stderr
 
 
+def test_without_a_gpu_a_suite_is_told_how_to_declare_host_code(suite_file, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    done = warpboard("run", suite_file('bench.variant("plain", print)'), "--variant", "plain", "--out", "-")
+    assert (done.returncode, 'on="cpu" among plain' in done.stderr) == (2, True)
+
+
+def test_results_outlast_a_file_that_cannot_be_written(suite_file):
+    path = suite_file()
+    done = warpboard("run", path, "--out", "/dev/full")
+    assert (done.returncode, "Traceback" in done.stderr) == (2, False)
+    assert len(measured(path, "--resume")["results"]) == 1
+
+
 def test_a_run_reaches_the_server(server, suite_file):
-    done = warpboard("run", suite_file(""))
+    done = warpboard("run", suite_file())
     (run,) = server.api.get("/runs").json()["items"]
     assert done.returncode == 0
     assert f"{server.url}/runs/{run['id']}" in done.stderr
     assert (run["counts"], run["devices"]["cpu"]["kind"]) == ({"ok": 1}, "cpu")
-
-
-def test_a_run_is_kept_when_there_is_no_server(home, suite_file):
-    done = warpboard("run", suite_file(""))
-    (kept,) = (home / "spool").glob("*.json")
-    assert str(kept) in done.stderr
 
 
 def test_a_dry_run_lists_cases_and_calls_no_variant(suite_file):
@@ -98,6 +106,11 @@ def test_list_names_variants_and_params(suite_file):
     done = warpboard("list", suite_file('bench.variant("other", print)', '{"n": [1, 2]}'), "ceilings")
     for text in ("mine/double", "good (baseline), other", "n=1,2", "ceilings/fp16-tensor"):
         assert text in done.stdout
+
+
+def test_list_keeps_shapes_together(suite_file):
+    shapes = '[{"n": 1, "m": 5, "k": 9}, {"n": 2, "m": 6, "k": 9}]'
+    assert "n,m=1x5,2x6 k=9" in warpboard("list", suite_file(params=shapes)).stdout
 
 
 def test_the_table_gives_remedies_and_commands(suite_file):
