@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from warpboard.arrays import to_host
+from warpboard.arrays import address, to_host
 from warpboard.bench import Expectation
 from warpboard.document import Check
 
@@ -29,6 +29,8 @@ def compare(output: Any, reference: Any, rtol: float, atol: float) -> float:
     got, wanted = to_host(output), to_host(reference)
     if got.shape != wanted.shape and (got.size, wanted.size) != (1, 1):
         raise WrongOutput(f"the output has shape {got.shape}, not {wanted.shape}")
+    if got.size and (start := address(output)) and start == address(reference):
+        raise WrongOutput("the output is the reference itself, so it proves nothing: expect a copy")
     got, wanted = got.ravel(), wanted.ravel()
     differing = np.flatnonzero(got != wanted)
     if not differing.size:

@@ -34,6 +34,12 @@ def test_an_output_that_the_call_did_not_write_is_wrong(lazy):
     assert np.array_equal(X, expected)
 
 
+def test_a_call_that_overwrites_the_reference_is_wrong():
+    expected = 2 * X
+    with pytest.raises(AssertionError, match="the reference itself"):
+        measure(lambda: np.multiply(X, 3, out=expected)[:], expect=expected, on="cpu")
+
+
 def test_a_slow_call_is_timed_while_it_is_checked(monkeypatch):
     monkeypatch.setattr("warpboard.worker.trial.SLOW_CPU_SECONDS", 0)
     calls = []

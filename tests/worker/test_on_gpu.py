@@ -114,6 +114,16 @@ def test_a_tensor_that_was_never_written_is_wrong():
         measure(lambda: torch.empty_like(x), expect=expected)
 
 
+def test_a_call_that_overwrites_the_reference_is_wrong():
+    import cupy
+
+    x = cupy.arange(1.0, 100)
+    expected = 2 * x
+    assert measure(lambda: x + x, expect=expected).result["check"]["error"] == 0
+    with pytest.raises(AssertionError, match="the reference itself"):
+        measure(lambda: cupy.multiply(x, 3, out=expected), expect=expected)
+
+
 def test_faults_on_the_device_cost_one_result_each(tmp_path):
     path = tmp_path / "faults.py"
     path.write_text(
