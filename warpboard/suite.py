@@ -56,6 +56,9 @@ class Benchmark:
 
     def grid(self, preset: str, overrides: Overrides) -> list[Params]:
         """The params of each call of `declare`, defaults written out."""
+        for names in overrides:
+            if len(names) > 1 and set(names) <= self.param_names and set(names) & set(self.variant_params):
+                raise InputError(f"{self.name}: give {' and '.join(names)} a --param each")
         swept = expand(self.presets.get(preset, self.params))
         with_defaults = [
             params | {name: value for name, value in self.defaults.items() if name not in params}

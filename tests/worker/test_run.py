@@ -62,6 +62,7 @@ def test_each_input_is_checked_and_sampled(suite_file):
         (["primitives", "--param", "dtype=int3"], "dtype is one of"),
         (["primitives", "--param", "n=-1"], "n must be a whole number"),
         (["ceilings", "--benchmark", "fp32", "--variant", "x"], "no variant is named 'x'"),
+        (["octree", "--param", "n,threads=100x1"], "give n and threads a --param each"),
         (["ceilings", "--gpu", "99"], "no such card"),
         (["--lock-clocks", "fast"], "write the MHz"),
         (["ceilings", "--tag", "=x"], "cannot read --tag"),
