@@ -24,14 +24,15 @@ pins:
 	uv pip compile pyproject.toml --extra postgres --extra slurm --extra dev --universal \
 		--python-version 3.10 --no-annotate --no-header --quiet --output-file requirements.txt
 
-$(BIN)/python:
+# Not python: where Debian's python3-venv is missing, a failed attempt leaves that behind.
+$(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.run: pyproject.toml requirements.txt | $(BIN)/python
+$(VENV)/.run: pyproject.toml requirements.txt | $(BIN)/pip
 	$(INSTALL) ".$(patsubst %,[%],$(CUDA))"
 	touch $@
 
-$(VENV)/.dev: pyproject.toml requirements.txt | $(BIN)/python
+$(VENV)/.dev: pyproject.toml requirements.txt | $(BIN)/pip
 	$(INSTALL) ".[dev,postgres,slurm$(patsubst %,$(COMMA)%,$(CUDA))]"
 	touch $@
 

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import venv
 
 import pytest
 
@@ -53,3 +54,8 @@ def test_the_main_job_runs_from_an_install(way, repository, tmp_path, home):
         assert {item["example"] for item in found} == {True, False}
         for path in ("/runs", "/static/style.css", "/openapi.json"):
             assert server.api.get(server.url + path).status_code == 200
+
+
+def test_make_completes_a_half_made_environment(tmp_path):
+    venv.create(tmp_path, with_pip=False)
+    assert f"-m venv {tmp_path}" in run("make", "--dry-run", "run", f"VENV={tmp_path}", cwd=ROOT)
