@@ -21,8 +21,9 @@ def test_a_worker_measures_stops_when_cancelled_and_hands_back_when_stopped(serv
     warpboard("job", "submit", "nap", "--param", "seconds=1000", check=True)
     wait_for(lambda: [job for job in jobs(server, "running") if (job["progress"] or {}).get("step")])
     warpboard("job", "cancel", 1, check=True)
-    assert warpboard("job", "submit", "nap", "--wait").returncode == 0
+    done = warpboard("job", "submit", "nap", "--wait", check=True)
     (run,) = server.api.get("/runs").json()["items"]
+    assert done.stderr.splitlines() == ["Waiting for job 2.", f"Charts: {server.url}/runs/{run['id']}"]
     assert (run["tags"], run["counts"]) == ({"job": 2}, {"ok": 1})
     failed = warpboard("job", "submit", "nap", "--param", "minutes=1", "--wait")
     assert (failed.returncode, "no param is named 'minutes'" in failed.stdout) == (1, True)

@@ -1,5 +1,6 @@
 """`warpboard job`."""
 
+import sys
 import time
 from typing import Annotated
 
@@ -37,10 +38,14 @@ def submit(
     target = {"device": device, "each_device": each_device}
     request = {name: value for name, value in (task | target).items() if value is not None}
     jobs = client.request("POST", "/jobs", json=request, patience=0).json()["items"]
+    if wait:
+        print(f"Waiting for job {', '.join(str(item['id']) for item in jobs)}.", file=sys.stderr)
     while wait and any(item["state"] not in ENDED for item in jobs):
         time.sleep(POLL_SECONDS)
         jobs = [client.get(f"/jobs/{item['id']}") for item in jobs]
     print_items(jobs, *_COLUMNS)
+    for run_id in filter(None, (item["run_id"] for item in jobs)):
+        print(f"Charts: {client.url}/runs/{run_id}", file=sys.stderr)
     raise Exit(int(wait and any(item["state"] != "done" or item["message"] for item in jobs)))
 
 
