@@ -21,8 +21,8 @@ from tests.support import ROOT, Server, make_run, measured, missing, wait_for, w
 
 # What a test cannot run, and what runs in its place. The first row that matches counts.
 STAND_INS = {
-    # It needs a GPU, a cluster or many minutes: resolve its suites, benchmarks, variants and params.
-    r"warpboard run \w+ .*(--preset full|hgemm|n=1e8|--slurm).*": r"\g<0> --dry-run",
+    # It needs a GPU, a cluster or a long time: resolve its suites, benchmarks, variants and params.
+    r"warpboard run \w+ .*(--preset full|[hs]gemm|n=1e8|--slurm).*": r"\g<0> --dry-run",
     # It imports CuPy: load it that far. tests/worker/test_on_gpu.py measures it.
     r"warpboard run docs/examples/my_hgemm.py": r"\g<0> --dry-run || (\g<0> |& grep 'needs a GPU and CuPy')",
     # It needs a GPU's results: take the examples'.

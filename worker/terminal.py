@@ -7,6 +7,7 @@ from functools import partial
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Column
 
 from warpboard.bench import refuse_unknown
 from warpboard.delivery import Delivery
@@ -45,14 +46,23 @@ def dry_run(request: Request) -> int:
     return int(any(result.status == "failed" for result in supervisor.results))
 
 
-def _measure(local: ResumableRun, console: Console) -> None:
-    label = TextColumn("{task.description}", markup=False)
-    columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), label)
-    supervisor = local.supervisor
-    bar = Progress(
-        *columns, console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal
+def _progress_bar(console: Console) -> Progress:
+    return Progress(
+        BarColumn(bar_width=20),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+        TextColumn("{task.description}", markup=False, table_column=Column(ratio=1, no_wrap=True)),
+        console=console,
+        disable=not console.is_terminal,
+        expand=True,
+        refresh_per_second=4,
+        transient=True,
     )
-    with bar, closing(local.measure()) as steps:
+
+
+def _measure(local: ResumableRun, console: Console) -> None:
+    supervisor = local.supervisor
+    with _progress_bar(console) as bar, closing(local.measure()) as steps:
         task = bar.add_task("starting", total=None)
         for index in steps:
             bar.update(
