@@ -13,6 +13,7 @@ from .. import schema
 from ..access import tokens
 from ..database import Database
 from ..store.stamps import read_stamps
+from ..store.statements import insert_rows
 from ..tables.lookups import suite_stamps
 from ..tables.runs import runs
 from . import lines
@@ -46,22 +47,15 @@ def _load(connection: sa.Connection, section: lines.Section) -> None:
         columns = [table.c[column] for column in names]
     except (sa.exc.NoSuchTableError, KeyError) as error:
         raise InputError(f"this archive is damaged: its schema has no {error}") from None
-    quote = connection.dialect.identifier_preparer.quote
-    target = f"{quote(name)} ({', '.join(quote(column.name) for column in columns)})"
-    cursor: Any = connection.connection.cursor()
+    insert_rows(connection, columns, _decoded(columns, rows))
     if connection.dialect.name == "sqlite":
-        places = ", ".join("?" * len(columns))
-        cursor.executemany(f"INSERT INTO {target} VALUES ({places})", _decoded(columns, rows))
         return
-    with cursor.copy(f"COPY {target} FROM STDIN") as copy:
-        for row in _decoded(columns, rows):
-            copy.write_row(row)
     if (serial := table.autoincrement_column) is not None:
         sequence = sa.func.pg_get_serial_sequence(name, serial.name)
         # A sequence outlasts a rollback, so it only ever moves on.
         highest = sa.func.greatest(sa.func.max(serial), sa.func.nextval(sequence))
         connection.execute(sa.select(sa.func.setval(sequence, highest)))
-    connection.exec_driver_sql(f"ANALYZE {quote(name)}")
+    connection.exec_driver_sql(f"ANALYZE {connection.dialect.identifier_preparer.quote(name)}")
 
 
 def restore(url: str | None, file: IO[bytes]) -> str:

@@ -5,7 +5,6 @@ apart. `results` is their JSON array without samples, deflated. `samples` is a l
 for every metric in that order, after the number of counts, then all the samples as float64, deflated.
 """
 
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -14,6 +13,7 @@ from typing import Any
 import numpy as np
 import orjson
 import sqlalchemy as sa
+from isal import isal_zlib
 
 from warpboard.limits import MAX_RESULTS
 
@@ -28,8 +28,8 @@ ResultData = dict[str, Any]
 Place = tuple[int, int]
 
 
-def pack(results: Sequence[ResultData]) -> Iterator[dict[str, Any]]:
-    """The rows of `result_blocks`. Takes the samples out of `results`."""
+def pack(results: Sequence[ResultData]) -> Iterator[tuple[int, bytes, bytes]]:
+    """The rows of `result_blocks`, without the run's id. Takes the samples out of `results`."""
     for number, block in enumerate(in_lists(results, BLOCK_LENGTH)):
         counts: list[int] = []
         values: list[float] = []
@@ -39,17 +39,13 @@ def pack(results: Sequence[ResultData]) -> Iterator[dict[str, Any]]:
                 counts.append(len(samples))
                 values += samples
         packed = np.array([len(counts), *counts], "<u4").tobytes() + np.array(values, "<f8").tobytes()
-        yield {
-            "number": number,
-            "results": zlib.compress(orjson.dumps(block), 1),
-            "samples": zlib.compress(packed, 1),
-        }
+        yield number, isal_zlib.compress(orjson.dumps(block)), isal_zlib.compress(packed)
 
 
 def _unpack(results: bytes, samples: bytes | None = None) -> list[ResultData]:
-    """Takes a block's inflated parts."""
-    block: list[ResultData] = orjson.loads(results)
+    block: list[ResultData] = orjson.loads(isal_zlib.decompress(results))
     if samples is not None:
+        samples = isal_zlib.decompress(samples)
         metric_count = int.from_bytes(samples[:4], "little")
         counts = np.frombuffer(samples, "<u4", metric_count, 4).tolist()
         values = np.frombuffer(samples[4 * (metric_count + 1) :], "<f8").tolist()
@@ -74,7 +70,7 @@ def _run_query(samples: bool) -> sa.Executable:
 
 def read_run(connection: sa.Connection, run_id: int, samples: bool = False) -> list[ResultData]:
     rows = connection.execute(_run_query(samples), {"run": run_id})
-    return [result for row in rows for result in _unpack(*map(zlib.decompress, row))]
+    return [result for row in rows for result in _unpack(*tuple(row))]
 
 
 @cache
@@ -84,33 +80,18 @@ def _blocks_query(samples: bool) -> sa.Executable:
     return sa.select(key, *_contents(samples)).where(among(run_id, "runs"), among(key, "keys"))
 
 
-def _each_block(
-    connection: sa.Connection, places: Iterable[Place], samples: bool
-) -> Iterator[tuple[int, list[int], list[bytes]]]:
-    wanted: defaultdict[int, list[int]] = defaultdict(list)
-    for run_id, position in places:
-        wanted[run_id * MAX_RESULTS + position // BLOCK_LENGTH].append(position)
-    for keys in in_lists(sorted(wanted), BLOCKS_AT_ONCE):
-        chosen = {"runs": list({key // MAX_RESULTS for key in keys}), "keys": keys}
-        for key, *contents in connection.execute(_blocks_query(samples), chosen).all():
-            yield key // MAX_RESULTS, wanted[key], list(map(zlib.decompress, contents))
-
-
-def each_block(connection: sa.Connection, places: Iterable[Place]) -> Iterator[tuple[int, list[int], bytes]]:
-    """A run's row id, the wanted positions in one of its blocks, and that block's JSON array."""
-    return (
-        (run_id, positions, text) for run_id, positions, (text,) in _each_block(connection, places, False)
-    )
-
-
 def each_place(
     connection: sa.Connection, places: Iterable[Place], samples: bool = False
 ) -> Iterator[tuple[Place, ResultData]]:
     """A block at a time, in no particular order."""
-    for run_id, positions, contents in _each_block(connection, places, samples):
-        block = _unpack(*contents)
-        for position in positions:
-            yield (run_id, position), block[position % BLOCK_LENGTH]
+    wanted: defaultdict[int, list[Place]] = defaultdict(list)
+    for place in places:
+        wanted[place[0] * MAX_RESULTS + place[1] // BLOCK_LENGTH].append(place)
+    for keys in in_lists(sorted(wanted), BLOCKS_AT_ONCE):
+        chosen = {"runs": list({key // MAX_RESULTS for key in keys}), "keys": keys}
+        for key, *contents in connection.execute(_blocks_query(samples), chosen).all():
+            block = _unpack(*contents)
+            yield from ((place, block[place[1] % BLOCK_LENGTH]) for place in wanted[key])
 
 
 def read_places(

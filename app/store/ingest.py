@@ -25,7 +25,7 @@ from .words import words_of
 _NO_CONDITIONS = {"timer": None, "cache": None, "clocks": None}
 _ADD_RUN = Upsert(runs, lambda insert: insert.on_conflict_do_nothing().returning(runs.c.id))
 _ADD_ENTRY = run_devices.insert().returning(run_devices.c.id)
-_ADD_WORDS, _ADD_BLOCKS = run_words.insert(), result_blocks.insert()
+_ADD_WORDS = run_words.insert()
 _DELETED = sa.select(deleted_runs).where(deleted_runs.c.public_id == sa.bindparam("id"))
 
 
@@ -99,24 +99,26 @@ class Submission:
                 raise Conflict(f"run {public_id} exists with other content; give this one a new id")
             return False
         connection.execute(_ADD_WORDS, self._words | {"run_id": run_id})
-        entries = {label: self._store_device(connection, run_id, label) for label in self._run.devices}
+        device_ids = [
+            intern_device(connection, device, self._example) for device in self._run.devices.values()
+        ]
+        entries = {
+            label: self._add_entry(connection, run_id, label, device_id)
+            for label, device_id in zip(self._run.devices, device_ids, strict=True)
+        }
         if self._results:
-            self._store_results(connection, run_id, entries)
+            raise_stamps(connection, self._suites)
+            self._add_results(connection, run_id, entries)
+            latest.offer_run(connection, run_id, device_ids)
         return True
 
-    def _store_device(self, connection: sa.Connection, run_id: int, label: str) -> int:
-        device = self._run.devices[label]
-        row = {
-            "run_id": run_id,
-            "label": label,
-            "device_id": intern_device(connection, device, self._example),
-            "machine": device.machine or self._run.host,
-        }
+    def _add_entry(self, connection: sa.Connection, run_id: int, label: str, device_id: int) -> int:
+        machine = self._run.devices[label].machine or self._run.host
+        row = {"run_id": run_id, "label": label, "device_id": device_id, "machine": machine}
         return int(connection.execute(_ADD_ENTRY, row).scalar_one())
 
-    def _store_results(self, connection: sa.Connection, run_id: int, entries: dict[str, int]) -> None:
+    def _add_results(self, connection: sa.Connection, run_id: int, entries: dict[str, int]) -> None:
         data = self._results
-        raise_stamps(connection, self._suites)
         named = [
             {
                 "suite": each["suite"],
@@ -127,7 +129,7 @@ class Submission:
             for each in data
         ]
         case_ids = _intern(connection, cases, named)
-        stated = [tuple(item.get("conditions", {}).items()) for item in data]
+        stated = [tuple(each.get("conditions", {}).items()) for each in data]
         distinct = list(dict.fromkeys(stated))
         described = [_NO_CONDITIONS | dict(pairs) for pairs in distinct]
         conditions_ids = dict(zip(distinct, _intern(connection, conditions, described), strict=True))
@@ -137,9 +139,8 @@ class Submission:
                 zip(data, case_ids, stated, self._summaries, strict=True)
             )
         ]
-        insert_rows(connection, results, rows)
-        connection.execute(_ADD_BLOCKS, [block | {"run_id": run_id} for block in self._blocks])
-        latest.offer_run(connection, run_id)
+        insert_rows(connection, list(results.c), rows)
+        insert_rows(connection, list(result_blocks.c), [(run_id, *block) for block in self._blocks])
         vectors.store(connection, rows, data)
 
 

@@ -4,6 +4,7 @@ A measurement outranks a skip. Then a clean run of the default branch outranks a
 Then the newest wins.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -11,7 +12,7 @@ import sqlalchemy as sa
 
 from ..database import upsert
 from ..tables.runs import STATUSES, latest, results, run_devices, runs, settings
-from .branches import DEFAULT_BRANCH_SETTING, Branch, default_branches, find_branch
+from .branches import DEFAULT_BRANCH_SETTING, Branch, default_branches, find_branch, on_branch
 from .stamps import raise_all_stamps
 from .statements import Insert, Upsert
 
@@ -20,32 +21,37 @@ _SERIES = ("case_id", "device_id", "conditions_id")
 _RANK = ("standing", "at", "run_id")
 
 
-def best_results(preferred: sa.ColumnElement[bool], *where: sa.ColumnElement[bool]) -> sa.Select[Any]:
-    """Rows like those of `latest`, chosen among the results that `where` admits."""
+def _candidates(preferred: sa.ColumnElement[bool], *where: sa.ColumnElement[bool]) -> sa.Select[Any]:
+    """A row like those of `latest` for each result that `where` admits."""
     standing = sa.case((results.c.status != STATUSES.index("skipped"), MEASURED), else_=0) + sa.case(
         (sa.and_(preferred, ~runs.c.provisional), PREFERRED), else_=0
     )
     series = (results.c.case_id, run_devices.c.device_id, results.c.conditions_id)
-    place = sa.func.row_number().over(
-        partition_by=series,
-        order_by=(standing.desc(), runs.c.at.desc(), runs.c.id.desc(), results.c.position),
-    )
-    ranked = (
+    return (
         sa.select(*series, standing.label("standing"), runs.c.at, results.c.run_id, results.c.position)
-        .add_columns(place.label("place"))
         .join_from(results, runs, runs.c.id == results.c.run_id)
         # Naming the run again lets PostgreSQL find one run's entries without reading them all.
         .join(
             run_devices, (run_devices.c.id == results.c.run_device_id) & (run_devices.c.run_id == runs.c.id)
         )
         .where(*where)
-        .subquery()
     )
-    return sa.select(*(ranked.c[name] for name in latest.c.keys())).where(ranked.c.place == 1)  # noqa: SIM118
 
 
-def _offering(branch: Branch, *where: sa.ColumnElement[bool]) -> Upsert:
-    candidates = best_results(branch.condition(), *where).order_by(*_SERIES)
+def best_results(preferred: sa.ColumnElement[bool], *where: sa.ColumnElement[bool]) -> sa.Select[Any]:
+    """Rows like those of `latest`, chosen among the results that `where` admits."""
+    candidates = _candidates(preferred, *where)
+    own = candidates.selected_columns
+    place = sa.func.row_number().over(
+        partition_by=[own[name] for name in _SERIES],
+        order_by=[*(own[name].desc() for name in _RANK), own.position],
+    )
+    *ranked, rank = candidates.add_columns(place).subquery().c
+    return sa.select(*ranked).where(rank == 1)
+
+
+def _offering(candidates: sa.Select[Any]) -> Upsert:
+    """There may be only one candidate for each series."""
 
     def finish(insert: Insert) -> Insert:
         insert = insert.from_select(latest.c.keys(), candidates)
@@ -60,17 +66,20 @@ def _offering(branch: Branch, *where: sa.ColumnElement[bool]) -> Upsert:
 
 
 @lru_cache(maxsize=8)
-def _offering_run(branch: Branch) -> Upsert:
-    return _offering(branch, results.c.run_id == sa.bindparam("run"))
+def _offering_run(branch: Branch, ranked: bool) -> Upsert:
+    choose = best_results if ranked else _candidates
+    return _offering(choose(branch.condition(), results.c.run_id == sa.bindparam("run")))
 
 
 def offer(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> None:
     """Let the results that `where` admits displace those that they outrank. Raise their stamps first."""
-    connection.execute(_offering(find_branch(connection), *where).on(connection))
+    connection.execute(_offering(best_results(on_branch(connection), *where)).on(connection))
 
 
-def offer_run(connection: sa.Connection, run_id: int) -> None:
-    connection.execute(_offering_run(find_branch(connection)).on(connection), {"run": run_id})
+def offer_run(connection: sa.Connection, run_id: int, device_ids: Sequence[int]) -> None:
+    """As `offer`. A run's own results are rivals only if two of its devices are of one model."""
+    ranked = len(set(device_ids)) < len(device_ids)
+    connection.execute(_offering_run(find_branch(connection), ranked).on(connection), {"run": run_id})
 
 
 def set_default_branch(connection: sa.Connection, branch: str) -> None:

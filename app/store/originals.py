@@ -1,10 +1,10 @@
 """Keeps each imported file, byte for byte, for as long as a run of it exists."""
 
 import hashlib
-import zlib
 from collections.abc import Iterable
 
 import sqlalchemy as sa
+from isal import isal_zlib
 
 from ..database import upsert
 from ..errors import NotFound
@@ -13,7 +13,7 @@ from ..tables.imports import originals, run_originals
 
 class Original:
     def __init__(self, name: str, data: bytes) -> None:
-        self._name, self._hash, self._content = name, hashlib.sha256(data).digest(), zlib.compress(data, 1)
+        self._name, self._hash, self._content = name, hashlib.sha256(data).digest(), isal_zlib.compress(data)
 
     def keep(self, connection: sa.Connection, run_ids: Iterable[int]) -> None:
         """A run that has an original keeps it."""
@@ -35,7 +35,7 @@ def read_original(connection: sa.Connection, run_id: int) -> tuple[str, bytes]:
     query = sa.select(run_originals.c.name, originals.c.content).join_from(run_originals, originals)
     if not (row := connection.execute(query.where(run_originals.c.run_id == run_id)).first()):
         raise NotFound("this run has no original file")
-    return row.name, zlib.decompress(row.content)
+    return row.name, isal_zlib.decompress(row.content)
 
 
 def delete_unused(connection: sa.Connection) -> None:

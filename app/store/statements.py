@@ -1,6 +1,7 @@
 """Statements for the busiest paths, where SQLAlchemy's own work would outweigh the database's."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from typing import Any
 
 import orjson
@@ -14,6 +15,17 @@ from ..database import in_lists
 Insert = postgresql.Insert | sqlite.Insert
 #: Added to a column, it keeps the planner from using that column's index.
 ZERO = sa.literal_column("0", sa.Integer)
+
+_COPIED_AS: dict[type, str] = {
+    sa.SmallInteger: "int2",
+    sa.Integer: "int4",
+    sa.BigInteger: "int8",
+    sa.Double: "float8",
+    sa.Boolean: "bool",
+    sa.LargeBinary: "bytea",
+    sa.Text: "text",
+    sa.JSON: "text",
+}
 
 
 class Upsert:
@@ -65,24 +77,20 @@ def ids_by_hash(connection: sa.Connection, table: sa.Table, hashes: Sequence[byt
     return ids
 
 
-def insert_rows(connection: sa.Connection, table: sa.Table, rows: Sequence[tuple[Any, ...]]) -> None:
-    """Each row has a plain value for every column, in the table's order."""
-    if connection.dialect.name == "sqlite":
-        marks = ",".join("?" * len(table.c))
-        connection.exec_driver_sql(f"INSERT INTO {table.name} ({_names(table)}) VALUES ({marks})", list(rows))
-        return
-    driver: Any = connection.connection.driver_connection
-    try:
-        with (
-            driver.cursor() as cursor,
-            cursor.copy(f"COPY {table.name} ({_names(table)}) FROM STDIN") as copy,
-        ):
+def insert_rows(
+    connection: sa.Connection,
+    columns: Sequence[sa.Column[Any]],
+    rows: Iterable[Sequence[Any]],
+) -> None:
+    """Streams rows into the columns' table. Values are the driver's own, so JSON is its text."""
+    quote = connection.dialect.identifier_preparer.quote
+    target = f"{quote(columns[0].table.name)} ({', '.join(quote(column.name) for column in columns)})"
+    cursor: Any = connection.connection.cursor()
+    with closing(cursor):
+        if connection.dialect.name == "sqlite":
+            cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join('?' * len(columns))})", rows)
+            return
+        with cursor.copy(f"COPY {target} FROM STDIN BINARY") as copy:
+            copy.set_types([_COPIED_AS[type(column.type.as_generic())] for column in columns])
             for row in rows:
                 copy.write_row(row)
-    except driver.OperationalError as error:
-        connection.invalidate(error)
-        raise sa.exc.OperationalError(None, None, error) from error
-
-
-def _names(table: sa.Table) -> str:
-    return ",".join(f'"{name}"' for name in table.c.keys())  # noqa: SIM118
