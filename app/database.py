@@ -65,6 +65,7 @@ def _configure_sqlite(connection: Any, _: object) -> None:
 
 def _configure_postgresql(connection: Any, _: object) -> None:
     connection.autocommit = True  # Likewise.
+    connection.prepare_threshold = 1
     connection.execute("; ".join(f"SET {setting}" for setting in _POSTGRESQL_SETTINGS))
 
 

@@ -14,7 +14,7 @@ _CHOSEN = sa.select(settings.c.value).where(settings.c.name == DEFAULT_BRANCH_SE
 
 
 class Branch(NamedTuple):
-    names: tuple[str, ...]
+    names: tuple[str | sa.ColumnElement[str], ...]
     #: The default branch also has the runs without a source.
     default: bool
 
@@ -22,6 +22,10 @@ class Branch(NamedTuple):
         named = [runs.c.branch == name for name in self.names]
         sourceless = [sa.and_(runs.c.branch.is_(None), runs.c.commit.is_(None))] if self.default else []
         return sa.or_(*named, *sourceless)
+
+
+#: The default branch, for statements that cannot spare a round trip to learn its name.
+DEFAULT = Branch(tuple(sa.func.coalesce(_CHOSEN.scalar_subquery(), name) for name in FIRST_DEFAULTS), True)
 
 
 def default_branches(connection: sa.Connection) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ from .. import clock
 from ..tables.history import acknowledgements, layouts, vectors
 from ..tables.runs import STATUSES, cases, results, run_devices, runs
 from . import blocks
-from .branches import PLACE, Branch, find_branch
+from .branches import DEFAULT, PLACE, Branch, find_branch
 from .causes import Spot, explain
 from .comparisons import read_conditions
 from .devices import list_devices
@@ -109,7 +109,8 @@ def _read_page(
     connection: sa.Connection, selection: Selection, device_ids: list[int], limit: int, cursor: str | None
 ) -> tuple[list[tuple[sa.Row[Any], list[_Point]]], str | None]:
     """Up to `limit` cases with their points, and the cursor of the next page."""
-    branch, found = find_branch(connection, selection.branch), selection.find_cases(connection)
+    branch = find_branch(connection, selection.branch) if selection.branch else DEFAULT
+    found = selection.find_cases(connection)
     (after,) = read_cursor(cursor, 1) if cursor else (0,)
     last_shown, entries = found.get(after), {}
     # Finding the entries costs about as much as sifting one case's results without them.

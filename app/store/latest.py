@@ -5,14 +5,13 @@ Then the newest wins.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 import sqlalchemy as sa
 
 from ..database import upsert
 from ..tables.runs import STATUSES, latest, results, run_devices, runs, settings
-from .branches import DEFAULT_BRANCH_SETTING, Branch, default_branches, find_branch, on_branch
+from .branches import DEFAULT, DEFAULT_BRANCH_SETTING, default_branches
 from .stamps import raise_all_stamps
 from .statements import Insert, Upsert
 
@@ -65,21 +64,21 @@ def _offering(candidates: sa.Select[Any]) -> Upsert:
     return Upsert(latest, finish)
 
 
-@lru_cache(maxsize=8)
-def _offering_run(branch: Branch, ranked: bool) -> Upsert:
-    choose = best_results if ranked else _candidates
-    return _offering(choose(branch.condition(), results.c.run_id == sa.bindparam("run")))
+_OFFER_RUN, _OFFER_BEST_OF_RUN = (
+    _offering(choose(DEFAULT.condition(), results.c.run_id == sa.bindparam("run")))
+    for choose in (_candidates, best_results)
+)
 
 
 def offer(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> None:
     """Let the results that `where` admits displace those that they outrank. Raise their stamps first."""
-    connection.execute(_offering(best_results(on_branch(connection), *where)).on(connection))
+    connection.execute(_offering(best_results(DEFAULT.condition(), *where)).on(connection))
 
 
 def offer_run(connection: sa.Connection, run_id: int, device_ids: Sequence[int]) -> None:
     """As `offer`. A run's own results are rivals only if two of its devices are of one model."""
-    ranked = len(set(device_ids)) < len(device_ids)
-    connection.execute(_offering_run(find_branch(connection), ranked).on(connection), {"run": run_id})
+    offering = _OFFER_RUN if len(set(device_ids)) == len(device_ids) else _OFFER_BEST_OF_RUN
+    connection.execute(offering.on(connection), {"run": run_id})
 
 
 def set_default_branch(connection: sa.Connection, branch: str) -> None:
