@@ -1,9 +1,8 @@
 """The history of cases on each machine, with its change points."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,23 +14,22 @@ from warpboard.regression.measure import Measure, direction, measure_of
 from warpboard.regression.thresholds import chosen_percent, smallest_change
 
 from .. import clock
-from ..tables.history import acknowledgements, layouts, vectors
+from ..tables.history import acknowledgements
 from ..tables.runs import STATUSES, cases, results, run_devices, runs
 from . import blocks
 from .branches import DEFAULT, PLACE, Branch, find_branch
 from .causes import Spot, explain
 from .comparisons import read_conditions
 from .devices import list_devices
+from .entries import entries_with
 from .paging import read_cursor
 from .selection import Selection
 from .statements import ZERO, among
 from .thresholds import read_thresholds
-from .vectors import CASE_SHIFT, KEY
 
 # A page ends with the case that takes it past this many points.
 POINTS_PER_PAGE = 3000
 _DETACHED = runs.c.branch.is_(None) & runs.c.provisional
-_LAYOUTS = sa.select(layouts.c.id, layouts.c.series).where(among(layouts.c.id, "layouts"))
 _TIME = Measure()
 # The series of a page share their runs, and the runs of a commit its moment.
 _moment = lru_cache(maxsize=4096)(clock.to_iso)
@@ -88,23 +86,6 @@ def _points_query(branch: Branch, on_some_devices: bool, of_some_entries: bool) 
     return query.where(among(run_devices.c.device_id + ZERO, "devices")) if on_some_devices else query
 
 
-def _entries_by_case(
-    connection: sa.Connection, case_ids: Set[int], branch: Branch, device_ids: list[int] | None
-) -> dict[int, list[list[int]]]:
-    """For each case, its entries on the branch and the devices, in groups that cases share."""
-    query = sa.select(vectors.c.layout_id, vectors.c.entry_id).join_from(vectors, run_devices).join(runs)
-    query = query.where(branch.condition() | _DETACHED)
-    if device_ids is not None:
-        query = query.where(run_devices.c.device_id.in_(device_ids))
-    by_layout, by_case = defaultdict(list), defaultdict(list)
-    for layout_id, entry_id in connection.execute(query).all():
-        by_layout[layout_id].append(entry_id)
-    for layout_id, series in connection.execute(_LAYOUTS, {"layouts": list(by_layout)}):
-        for case_id in case_ids & set((np.frombuffer(series, KEY) >> CASE_SHIFT).tolist()):
-            by_case[case_id].append(by_layout[layout_id])
-    return by_case
-
-
 def _read_page(
     connection: sa.Connection, selection: Selection, device_ids: list[int], limit: int, cursor: str | None
 ) -> tuple[list[tuple[sa.Row[Any], list[_Point]]], str | None]:
@@ -112,20 +93,20 @@ def _read_page(
     branch = find_branch(connection, selection.branch) if selection.branch else DEFAULT
     found = selection.find_cases(connection)
     (after,) = read_cursor(cursor, 1) if cursor else (0,)
-    last_shown, entries = found.get(after), {}
+    last_shown, groups = found.get(after), []
     # Finding the entries costs about as much as sifting one case's results without them.
     if narrowed := len(found) > 1 and bool(selection.devices or not branch.default):
-        entries = _entries_by_case(
-            connection, found.keys(), branch, device_ids if selection.devices else None
-        )
-        found = {case_id: found[case_id] for case_id in entries}
+        on_devices = run_devices.c.device_id.in_(device_ids) if selection.devices else sa.true()
+        groups = entries_with(connection, set(found), on_devices, branch.condition() | _DETACHED)
+        found = {case_id: found[case_id] for held, _ in groups for case_id in held}
     query = _points_query(branch, bool(selection.devices), narrowed)
     page: list[tuple[sa.Row[Any], list[_Point]]] = []
     points_read = 0
     for case in _in_order(found.values(), last_shown):
         if len(page) == limit or points_read >= POINTS_PER_PAGE:
             return page, str(after)
-        wanted = {"case": case.id, "devices": device_ids, "entries": list(chain(*entries.get(case.id, ())))}
+        entry_ids = [entry_id for held, entries in groups if case.id in held for entry_id in entries]
+        wanted = {"case": case.id, "devices": device_ids, "entries": entry_ids}
         if points := list(map(_Point._make, connection.execute(query, wanted).all())):
             page.append((case, points))
         # A case without points costs a search too.

@@ -4,7 +4,8 @@ A measurement outranks a skip. Then a clean run of the default branch outranks a
 Then the newest wins.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,8 +13,9 @@ import sqlalchemy as sa
 from ..database import upsert
 from ..tables.runs import STATUSES, latest, results, run_devices, runs, settings
 from .branches import DEFAULT, DEFAULT_BRANCH_SETTING, default_branches
+from .entries import entries_with
 from .stamps import raise_all_stamps
-from .statements import Insert, Upsert
+from .statements import Insert, Upsert, among
 
 MEASURED, PREFERRED = 2, 1
 _SERIES = ("case_id", "device_id", "conditions_id")
@@ -79,6 +81,21 @@ def offer_run(connection: sa.Connection, run_id: int, device_ids: Sequence[int])
     """As `offer`. A run's own results are rivals only if two of its devices are of one model."""
     offering = _OFFER_RUN if len(set(device_ids)) == len(device_ids) else _OFFER_BEST_OF_RUN
     connection.execute(offering.on(connection), {"run": run_id})
+
+
+@contextmanager
+def withdrawing(connection: sa.Connection, *shown: sa.ColumnElement[bool]) -> Iterator[None]:
+    """Around a block that deletes or moves results: the next best replace the rows that `shown` admits."""
+    gaps = connection.execute(
+        latest.delete().where(*shown).returning(latest.c.case_id, latest.c.device_id)
+    ).all()
+    yield
+    case_ids, device_ids = {gap.case_id for gap in gaps}, {gap.device_id for gap in gaps}
+    if gaps and (groups := entries_with(connection, case_ids, run_devices.c.device_id.in_(device_ids))):
+        offer(
+            connection,
+            among(run_devices.c.id, [entry_id for _, entry_ids in groups for entry_id in entry_ids]),
+        )
 
 
 def set_default_branch(connection: sa.Connection, branch: str) -> None:

@@ -1,10 +1,11 @@
 """Names and merges devices. Documents stay as they are, so every change can be undone."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy as sa
 
-from warpboard.devices import normalise_name
+from warpboard.devices import model_of, normalise_name
 from warpboard.document import UNKNOWN_DEVICE, Device
 from warpboard.errors import InputError
 
@@ -12,15 +13,33 @@ from ..database import upsert
 from ..errors import NotFound
 from ..tables.history import unanalysed, vectors
 from ..tables.imports import device_aliases, given_names
-from ..tables.runs import devices, run_devices, runs
-from ..tables.runs import latest as latest_table
-from . import latest
+from ..tables.runs import devices, latest, run_devices, runs
 from .devices import intern_device, list_devices, resolve_alias
+from .latest import offer, withdrawing
 from .stamps import raise_all_stamps
+from .statements import among
+
+
+def _move(connection: sa.Connection, moves: Sequence[tuple[sa.Row[Any], int]]) -> None:
+    """Give each entry its new device, and mend what was derived from the old one."""
+    raise_all_stamps(connection)
+    update = run_devices.update().where(run_devices.c.id == sa.bindparam("entry"))
+    old_devices = {entry.device_id for entry, _ in moves}
+    moved_runs = sorted({entry.run_id for entry, _ in moves})
+    with withdrawing(connection, among(latest.c.run_id, moved_runs), latest.c.device_id.in_(old_devices)):
+        connection.execute(
+            update, [{"entry": entry.id, "device_id": device_id} for entry, device_id in moves]
+        )
+    offer(connection, among(run_devices.c.id, [entry.id for entry, _ in moves]))
+    touched = run_devices.c.device_id.in_(old_devices | {device_id for _, device_id in moves})
+    entries = sa.select(vectors.c.entry_id).join_from(vectors, run_devices).where(touched)
+    connection.execute(
+        upsert(connection, unanalysed).from_select(["entry_id"], entries).on_conflict_do_nothing()
+    )
 
 
 def _reassign(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> None:
-    """Find the model of each entry anew, and mend what was derived from the old one."""
+    """Find the model of each entry anew."""
     query = (
         sa.select(run_devices, runs.c.header, runs.c.example, given_names.c.name)
         .join_from(run_devices, runs)
@@ -28,23 +47,17 @@ def _reassign(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> None
         .outerjoin(given_names, given_names.c.entry_id == run_devices.c.id)
         .where(*where)
     )
-    touched = set()
+    moves, interned = [], {}
     for entry in connection.execute(query.order_by(run_devices.c.id)).all():
         stated = entry.header["devices"][entry.label]
         device = Device.model_validate(stated | {"name": entry.name or stated["name"]})
-        if (device_id := intern_device(connection, device, entry.example)) != entry.device_id:
-            connection.execute(
-                run_devices.update().where(run_devices.c.id == entry.id), {"device_id": device_id}
-            )
-            touched |= {device_id, entry.device_id}
-    if touched:
-        raise_all_stamps(connection)
-        on_touched = run_devices.c.device_id.in_(touched)
-        connection.execute(latest_table.delete().where(latest_table.c.device_id.in_(touched)))
-        latest.offer(connection, on_touched)
-        entries = sa.select(vectors.c.entry_id).join_from(vectors, run_devices).where(on_touched)
-        stale = upsert(connection, unanalysed).from_select(["entry_id"], entries)
-        connection.execute(stale.on_conflict_do_nothing())
+        key = model_of(device), entry.example
+        if key not in interned or key[0].unnamed:
+            interned[key] = intern_device(connection, device, entry.example)
+        if interned[key] != entry.device_id:
+            moves.append((entry, interned[key]))
+    if moves:
+        _move(connection, moves)
 
 
 def _users_devices(name: str) -> sa.ColumnElement[bool]:

@@ -9,11 +9,11 @@ import sqlalchemy as sa
 from .. import clock
 from ..database import in_lists, upsert
 from ..errors import Gone, NotFound
-from ..tables.runs import deleted_runs, results, run_devices, runs
-from ..tables.runs import latest as latest_table
-from . import blocks, latest, originals
+from ..tables.runs import deleted_runs, latest, results, run_devices, runs
+from . import blocks, originals
 from .annotations import read_annotations
 from .devices import list_devices
+from .latest import withdrawing
 from .paging import cut, read_cursor
 from .search import matching_runs
 from .stamps import raise_stamps
@@ -78,15 +78,9 @@ def delete_run(connection: sa.Connection, public_id: str) -> None:
     raise_stamps(connection, run.summary["suites"])
     connection.execute(upsert(connection, deleted_runs).on_conflict_do_nothing(), {"public_id": public_id})
     own_cases = sa.select(results.c.case_id).where(results.c.run_id == run.id)
-    shown = latest_table.delete().where(
-        latest_table.c.case_id.in_(own_cases), latest_table.c.run_id == run.id
-    )
-    orphaned = connection.execute(shown.returning(*latest_table.c["case_id", "device_id"])).all()
-    connection.execute(results.delete().where(results.c.run_id == run.id))
-    connection.execute(runs.delete().where(runs.c.id == run.id))
-    on_devices = run_devices.c.device_id.in_({row.device_id for row in orphaned})
-    for some in in_lists(sorted({row.case_id for row in orphaned})):
-        latest.offer(connection, results.c.case_id.in_(some), on_devices)
+    with withdrawing(connection, latest.c.case_id.in_(own_cases), latest.c.run_id == run.id):
+        connection.execute(results.delete().where(results.c.run_id == run.id))
+        connection.execute(runs.delete().where(runs.c.id == run.id))
     originals.delete_unused(connection)
 
 

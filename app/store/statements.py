@@ -60,9 +60,11 @@ def _compile_among(element: _Among, compiler: SQLCompiler, **options: Any) -> st
     return f"({value} = ANY({listed}::bigint[]))"
 
 
-def among(value: sa.ColumnElement[int], parameter: str) -> sa.ColumnElement[bool]:
-    """As IN, for a parameter that holds a list of any length. The statement's text is the same for all."""
-    return _Among(value, sa.bindparam(parameter, type_=_Integers()))
+def among(value: sa.ColumnElement[int], listed: str | list[int]) -> sa.ColumnElement[bool]:
+    """As IN, for a list of any length, or a parameter that holds one. Its SQL never changes."""
+    if isinstance(listed, str):
+        return _Among(value, sa.bindparam(listed, type_=_Integers()))
+    return _Among(value, sa.literal(listed, _Integers()))
 
 
 def ids_by_hash(connection: sa.Connection, table: sa.Table, hashes: Sequence[bytes]) -> dict[bytes, int]:

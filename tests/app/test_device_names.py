@@ -1,4 +1,10 @@
+import random
+
+import sqlalchemy as sa
+
 from tests.support import make_result, make_run
+from warpboard.app.store.latest import offer
+from warpboard.app.tables.runs import latest
 
 
 def submit(api, name, time=1.0):
@@ -58,3 +64,25 @@ def test_aliases_follow_a_rename_and_never_form_a_circle(api):
     rename(api, "c", "NVIDIA C")
     assert shown(api) == {"NVIDIA C": [1.0]}
     assert api.put("/devices/99/name", json={"name": "x"}).status_code == 404
+
+
+def test_moving_and_deleting_runs_leaves_the_charts_as_a_rebuild_would(api, database):
+    def latest_rows(connection):
+        return sorted(connection.execute(sa.select(latest)))
+
+    chance, run_ids = random.Random(0), []
+    for _ in range(12):
+        labels = {label: {"name": chance.choice("ABC")} for label in ("gpu0", "gpu1")}
+        sizes = chance.sample(range(6), 4)
+        results = [make_result(params={"n": n}, device=f"gpu{index % 2}") for index, n in enumerate(sizes)]
+        run_ids.append(api.post("/runs", json=make_run(*results, devices=labels)).json()["id"])
+    for run_id in reversed(run_ids):
+        if chance.random() < 0.3:
+            api.delete(f"/runs/{run_id}").raise_for_status()
+        else:
+            api.put(f"/runs/{run_id}/devices/gpu1", json={"name": chance.choice("ABCD")}).raise_for_status()
+        with database.write() as connection:
+            kept = latest_rows(connection)
+            connection.execute(latest.delete())
+            offer(connection)
+            assert kept == latest_rows(connection)
