@@ -2,8 +2,6 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,137 +10,41 @@ import sqlalchemy as sa
 from warpboard.document import Run
 from warpboard.regression.comparison import compare
 from warpboard.regression.judging import Past, Repeats
-from warpboard.regression.measure import Measure, measure_of, sampling_error
-from warpboard.regression.noise import WINDOW, History
+from warpboard.regression.noise import WINDOW, History, Ints
 from warpboard.regression.report import matching
-from warpboard.regression.sides import BRANCH_PREFIX, Observation, Place, Side
+from warpboard.regression.sides import BRANCH_PREFIX, Side
 from warpboard.regression.thresholds import Thresholds, overridden
 
 from .. import clock
 from ..database import Database
 from ..errors import NotFound
-from ..tables.runs import STATUSES, cases, conditions, results, run_devices, runs
-from . import blocks, past
+from ..tables.runs import run_devices, runs
+from . import past
 from .branches import PLACE, Branch, find_branch
-from .devices import list_devices
 from .ingest import Submission
 from .runs import find_run
+from .sides import SideReader
 from .thresholds import read_thresholds
-from .vectors import series_key
 
 RECENT_RUNS = 50
-_ENTRIES = sa.select(run_devices).where(run_devices.c.run_id == sa.bindparam("run"))
-_RESULTS = (
-    sa.select(*results.c["position", "case_id", "run_device_id", "conditions_id", "status", "sample_count"])
-    .add_columns(*results.c["time", "time_low", "time_high", "time_trimmed"])
-    .where(results.c.run_id == sa.bindparam("run"))
-    .order_by(results.c.position)
-)
-_CASES = sa.select(*cases.c["id", "suite", "benchmark", "variant", "params"]).where(
-    cases.c.id.in_(sa.select(results.c.case_id).where(results.c.run_id == sa.bindparam("run")))
-)
-_CONDITIONS = sa.select(*conditions.c["id", "timer", "cache", "clocks"])
-# A named tuple's own constructor is written in Python, and takes three times as long.
-_measure, _observation = partial(tuple.__new__, Measure), partial(tuple.__new__, Observation)
 _NOTHING = Side({}, (), lambda _: [])
 
 
-def read_conditions(connection: sa.Connection) -> dict[int, dict[str, str]]:
-    return {
-        conditions_id: {
-            name: value for name, value in zip(("timer", "cache", "clocks"), values, strict=True) if value
-        }
-        for conditions_id, *values in connection.execute(_CONDITIONS).all()
-    }
-
-
-class _Reader:
-    """Reads runs as sides, which share what they know of cases, devices and conditions."""
-
-    def __init__(self, connection: sa.Connection) -> None:
-        self._connection = connection
-        self._labels = {device["id"]: device["label"] for device in list_devices(connection)}
-        self._conditions = read_conditions(connection)
-        self._names: dict[int, dict[str, Any]] = {}
-
-    def _places(self, run: sa.Row[Any]) -> dict[int, Place]:
-        return {
-            entry.id: Place(
-                entry.label,
-                self._labels[entry.device_id],
-                entry.device_id,
-                entry.machine,
-                run.header["devices"][entry.label].get("properties", {}),
-                entry.device_id,
-            )
-            for entry in self._connection.execute(_ENTRIES, {"run": run.id})
-        }
-
-    def _learn_names(self, run_id: int) -> None:
-        self._names |= {
-            case_id: {
-                "suite": suite,
-                "benchmark": benchmark,
-                "variant": variant,
-                "params": params,
-                "case_id": case_id,
-            }
-            for case_id, suite, benchmark, variant, params in self._connection.execute(
-                _CASES, {"run": run_id}
-            ).all()
-        }
-
-    def side(self, run: sa.Row[Any]) -> tuple[Side, list[int]]:
-        """The run, and the id of each result's conditions."""
-        run_id, names, known = run.id, self._names, self._conditions
-        places, rows = self._places(run), self._connection.execute(_RESULTS, {"run": run_id}).all()
-        found, untimed = [], []
-        for position, case_id, entry_id, conditions_id, status, count, time, low, high, steady in rows:
-            if case_id not in names:
-                self._learn_names(run_id)
-            if time is None:
-                untimed.append((run_id, position))
-            measure = _measure(("time", "s", time, steady, sampling_error(low, high, steady, count)))
-            place, under = places[entry_id], known[conditions_id]
-            found.append(
-                _observation(
-                    (case_id, names[case_id], place, under, position, STATUSES[status], None, measure)
-                )
-            )
-        for (_, position), result in blocks.read_places(self._connection, untimed).items():
-            found[position] = found[position]._replace(
-                message=result.get("message"), measure=measure_of(result)
-            )
-
-        def read(wanted: Sequence[Observation]) -> list[blocks.ResultData]:
-            stored = blocks.read_places(self._connection, [(run_id, each.position) for each in wanted])
-            return [stored[run_id, each.position] for each in wanted]
-
-        return Side(run.header, found, read), [row[3] for row in rows]
-
-
 def _load_past(
-    connection: sa.Connection, new: Side, conditions_ids: Sequence[int], *where: sa.ColumnElement[bool]
+    connection: sa.Connection, new: Side, keys: Ints, *where: sa.ColumnElement[bool]
 ) -> tuple[Past, int | None]:
     """Each observation's history on its machine, else on its device, and the newest run among them."""
-    count = len(new.observations)
-    keys = np.zeros(count, np.int64)
+    count = len(keys)
     by_place = defaultdict(list)
-    for row, (found, conditions_id) in enumerate(zip(new.observations, conditions_ids, strict=True)):
-        assert isinstance(found.case, int)
-        keys[row] = series_key(found.case, conditions_id, found.measure[0], found.measure[1])
+    for row, found in enumerate(new.observations):
         by_place[found.place].append(row)
     history = History(np.zeros((count, WINDOW)), np.zeros(count, np.int64), np.zeros(count, np.int64))
     borrowed, newest = np.zeros(count, bool), []
     for place, own_rows in by_place.items():
         assert place.device_id
         rows = np.array(own_rows)
-        for borrowing in (False, True):
-            scope = (
-                run_devices.c.device_id == place.device_id
-                if borrowing
-                else past.on_machine(place.device_id, place.machine)
-            )
+        scopes = past.on_machine(place.device_id, place.machine), run_devices.c.device_id == place.device_id
+        for borrowing, scope in enumerate(scopes):
             loaded = past.load(connection, keys[rows], WINDOW, scope, *where)
             logs, counts, since_reset = loaded.history
             history.logs[rows, WINDOW - logs.shape[1] :] = logs
@@ -181,15 +83,15 @@ def _compare(
     thresholds: Thresholds,
     repeats: Repeats | None = None,
 ) -> dict[str, Any]:
-    reader = _Reader(connection)
-    new, conditions_ids = reader.side(run)
+    reader = SideReader(connection)
+    new, keys = reader.side(run)
     new = new._replace(header={**new.header, "id": public_id, "name": public_id})
     by_level = not base or base.startswith(BRANCH_PREFIX)
     branch = find_branch(connection, base.removeprefix(BRANCH_PREFIX) if base and by_level else None)
     base_run = find_run(connection, base) if base and not by_level else None
     where = _before(base_run if base_run and base_run.at > run.at else run, branch)
     history, newest = _load_past(
-        connection, new, conditions_ids, branch.condition(), runs.c.public_id != public_id, *where
+        connection, new, keys, branch.condition(), runs.c.public_id != public_id, *where
     )
     if by_level and newest:
         base_run = connection.execute(sa.select(runs).where(runs.c.id == newest)).one()

@@ -19,11 +19,11 @@ from ..tables.runs import STATUSES, cases, results, run_devices, runs
 from . import blocks
 from .branches import DEFAULT, PLACE, Branch, find_branch
 from .causes import Spot, explain
-from .comparisons import read_conditions
 from .devices import list_devices
 from .entries import entries_with
 from .paging import read_cursor
 from .selection import Selection
+from .sides import read_conditions
 from .statements import ZERO, among
 from .thresholds import read_thresholds
 

@@ -16,6 +16,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from warpboard.regression.measure import direction, measure_of
+from warpboard.regression.noise import Ints
 
 from ..database import upsert
 from ..tables.history import layouts, unanalysed, vectors
@@ -32,6 +33,13 @@ def _lower_half(conditions_id: int, metric: str, unit: str) -> int:
 
 def series_key(case_id: int, conditions_id: int, metric: str = "time", unit: str = "s") -> int:
     return case_id << CASE_SHIFT | _lower_half(conditions_id, metric, unit)
+
+
+def time_keys(case_ids: Sequence[int], conditions_ids: Sequence[int]) -> Ints:
+    """The `series_key` of many timed results."""
+    halves = {conditions_id: series_key(0, conditions_id) for conditions_id in set(conditions_ids)}
+    keys: Ints = np.array(case_ids, KEY) << CASE_SHIFT
+    return keys | np.array([halves[each] for each in conditions_ids], np.int64)
 
 
 def direction_of(key: int) -> int:

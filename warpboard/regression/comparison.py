@@ -31,8 +31,9 @@ def _obstacle(side: Observation, name: str) -> str | None:
 
 def _listed(observation: Observation) -> Case:
     place = observation.place
-    return {
-        **observation.names,
+    return dict(
+        zip(("suite", "benchmark", "variant", "params", "case_id"), observation.names, strict=True)
+    ) | {
         "device": place.name,
         "device_id": place.device_id,
         "status": observation.status,

@@ -22,8 +22,9 @@ def _differences(base: Mapping[str, Any], new: Mapping[str, Any]) -> list[Differ
 
 
 def between_runs(base: Mapping[str, Any], new: Mapping[str, Any]) -> list[Difference]:
-    """The driver, CUDA and library versions of two run documents."""
-    return _differences(base.get("environment") or {}, new.get("environment") or {})
+    """The driver, CUDA and library versions of two run documents. A run names only the libraries it used."""
+    found = _differences(base.get("environment") or {}, new.get("environment") or {})
+    return [each for each in found if None not in (each["base"], each["new"])]
 
 
 def between_places(pairs: Iterable[tuple[Place, Place]]) -> list[Difference]:

@@ -29,7 +29,7 @@ def _observe(run: Run, index: int, models: list[Model]) -> Iterator[Observation]
         )
     for position, result in enumerate(run.results):
         data = result.model_dump(exclude_none=True)
-        names = {name: data[name] for name in ("suite", "benchmark", "variant", "params")}
+        names = (result.suite, result.benchmark, result.variant, result.params, None)
         place, conditions = places[result.device], data.get("conditions", {})
         yield Observation(
             result.case, names, place, conditions, position, result.status, result.message, measure_of(data)

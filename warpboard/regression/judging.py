@@ -46,7 +46,7 @@ def _chosen_percents(news: Sequence[Observation], thresholds: Thresholds) -> Flo
     """NaN where no threshold was set."""
     if not thresholds:
         return np.full(len(news), np.nan)
-    names = [(ours.names["suite"], ours.names["benchmark"]) for ours in news]
+    names = [ours.names[:2] for ours in news]
     chosen = {name: chosen_percent(thresholds, *name) for name in set(names)}
     return np.array([chosen[name] for name in names], float)
 
@@ -140,11 +140,16 @@ def judge_cases(
         order.tolist(), reasons, *(column[order].tolist() for column in columns), strict=True
     ):
         _, names, place, _, position, _, _, (metric, unit, _, _, _) = news[index]
+        suite, benchmark, variant, params, case_id = names
         if not judged and verdict != SAME:
             reason = f"{unit!r} is neither better nor worse when it grows"
         cases.append(
             {
-                **names,
+                "suite": suite,
+                "benchmark": benchmark,
+                "variant": variant,
+                "params": params,
+                "case_id": case_id,
                 "device": place.name,
                 "device_id": place.device_id,
                 "status": "ok",

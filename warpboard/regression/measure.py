@@ -1,10 +1,12 @@
 """The one figure by which a result is compared."""
 
-import math
 import sys
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from ..summary import summarise
 from ..units import RATE_UNITS
@@ -24,10 +26,11 @@ class Measure(NamedTuple):
     error: float = 0.0
 
 
-def sampling_error(low: float | None, high: float | None, steady: float | None, count: int) -> float:
-    if low is None or high is None or not steady or steady < 0:
-        return 0.0
-    return min(_ERROR_PER_RANGE * (high - low) / steady / math.sqrt(count), 1.0)
+def sampling_error(spread: ArrayLike, steady: ArrayLike, count: ArrayLike) -> NDArray[np.float64]:
+    """From the distance between the quartiles, of one result or many. 0 where a figure is missing."""
+    with np.errstate(all="ignore"):
+        error = _ERROR_PER_RANGE * np.asarray(spread, float) / np.asarray(steady, float) / np.sqrt(count)
+    return np.where(error > 0, np.minimum(error, 1.0), 0.0)
 
 
 def measure_of(result: Mapping[str, Any]) -> Measure:
@@ -40,7 +43,7 @@ def measure_of(result: Mapping[str, Any]) -> Measure:
     if name != "time" or not (samples := metric.get("samples")):
         return Measure(name, metric["unit"], metric["value"], metric["value"])
     median, low, high, steady = summarise(samples)
-    return Measure(name, "s", median, steady, sampling_error(low, high, steady, len(samples)))
+    return Measure(name, "s", median, steady, float(sampling_error(high - low, steady, len(samples))))
 
 
 @lru_cache(maxsize=256)

@@ -23,10 +23,13 @@ class Place:
     device_id: int | None = None
 
 
+#: A case's suite, benchmark, variant, params and, on a server, id.
+Names = tuple[str, str, str, Mapping[str, Any], int | None]
+
+
 class Observation(NamedTuple):
     case: Hashable
-    #: The suite, benchmark, variant and params.
-    names: Mapping[str, Any]
+    names: Names
     place: Place
     conditions: Mapping[str, str]
     position: int
