@@ -27,17 +27,16 @@ from .sides import SideReader
 from .thresholds import read_thresholds
 
 RECENT_RUNS = 50
-_NOTHING = Side({}, (), lambda _: [])
 
 
 def _load_past(
     connection: sa.Connection, new: Side, keys: Ints, *where: sa.ColumnElement[bool]
 ) -> tuple[Past, int | None]:
-    """Each observation's history on its machine, else on its device, and the newest run among them."""
+    """Each result's history on its machine, else on its device, and the newest run among them."""
     count = len(keys)
     by_place = defaultdict(list)
-    for row, found in enumerate(new.observations):
-        by_place[found.place].append(row)
+    for row, place in enumerate(new.places):
+        by_place[place].append(row)
     history = History(np.zeros((count, WINDOW)), np.zeros(count, np.int64), np.zeros(count, np.int64))
     borrowed, newest = np.zeros(count, bool), []
     for place, own_rows in by_place.items():
@@ -95,7 +94,7 @@ def _compare(
     )
     if by_level and newest:
         base_run = connection.execute(sa.select(runs).where(runs.c.id == newest)).one()
-    old = reader.side(base_run)[0] if base_run else _NOTHING
+    old = reader.side(base_run)[0] if base_run else Side({})
     old = old._replace(header={**old.header, "name": base or BRANCH_PREFIX + branch.names[0]})
     return compare(old, new, history, by_level, overridden(read_thresholds(connection), thresholds), repeats)
 

@@ -1,16 +1,15 @@
 """Reads stored runs as the sides of a comparison."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import repeat
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import orjson
 import sqlalchemy as sa
 
-from warpboard.regression.measure import Measure, measure_of, sampling_error
+from warpboard.regression.measure import measure_of, sampling_error
 from warpboard.regression.noise import Ints
-from warpboard.regression.sides import Names, Observation, Place, Side
+from warpboard.regression.sides import Names, Place, Side
 
 from ..tables.runs import STATUSES, cases, conditions, results, run_devices
 from . import blocks
@@ -29,7 +28,6 @@ _CASES = sa.select(
     *cases.c["suite", "benchmark", "variant"], sa.cast(cases.c.params, sa.Text), cases.c.id
 ).where(among(cases.c.id, "cases"))
 _CONDITIONS = sa.select(*conditions.c["id", "timer", "cache", "clocks"])
-_Named = TypeVar("_Named", bound=tuple[Any, ...])
 
 
 def read_conditions(connection: sa.Connection) -> dict[int, dict[str, str]]:
@@ -39,11 +37,6 @@ def read_conditions(connection: sa.Connection) -> dict[int, dict[str, str]]:
         }
         for conditions_id, *values in connection.execute(_CONDITIONS).all()
     }
-
-
-def _from_columns(kind: type[_Named], *columns: Iterable[Any]) -> Iterator[_Named]:
-    """A named tuple's own constructor is written in Python, and takes several times as long."""
-    return map(tuple.__new__, repeat(kind), zip(*columns, strict=False))
 
 
 class SideReader:
@@ -68,43 +61,45 @@ class SideReader:
             for entry in self._connection.execute(_ENTRIES, {"run": run.id})
         }
 
-    def _names_of(self, case_ids: Sequence[int]) -> Iterator[Names]:
+    def _learn_names(self, case_ids: Sequence[int]) -> None:
         if unknown := list(set(case_ids).difference(self._names)):
             rows = self._connection.execute(_CASES, {"cases": unknown}).all()
             *words, params, ids = zip(*rows, strict=True)
             names = zip(*words, orjson.loads(f"[{','.join(params)}]"), ids, strict=True)
             self._names.update(zip(ids, names, strict=True))
-        return map(self._names.__getitem__, case_ids)
 
     def side(self, run: sa.Row[Any]) -> tuple[Side, Ints]:
         """The run, and the key of each result's series."""
         rows = self._connection.execute(_RESULTS, {"run": run.id}).all()
-        columns = zip(*rows, strict=True) if rows else repeat((), len(_RESULTS.selected_columns))
+        columns = zip(*rows, strict=True) if rows else [()] * len(_RESULTS.selected_columns)
         case_ids, entry_ids, conditions_ids, statuses, counts, times, steadies, spreads = columns
-        errors = sampling_error(spreads, steadies, np.array(counts)).tolist()
-        found = list(
-            _from_columns(
-                Observation,
-                case_ids,
-                self._names_of(case_ids),
-                map(self._places(run).__getitem__, entry_ids),
-                map(self._conditions.__getitem__, conditions_ids),
-                range(len(rows)),
-                map(STATUSES.__getitem__, statuses),
-                repeat(None),
-                _from_columns(Measure, repeat("time"), repeat("s"), times, steadies, errors),
-            )
-        )
-        keys = time_keys(case_ids, conditions_ids)
+        self._learn_names(case_ids)
+        figures = np.array([times, steadies, spreads], float)
+        figures[2] = sampling_error(figures[2], figures[1], np.array(counts))
+        keys, kinds = time_keys(case_ids, conditions_ids), [("time", "s")] * len(rows)
+        messages: list[str | None] = [None] * len(rows)
         # Only the whole result tells why it has no time, or what it has instead.
-        untimed = [(run.id, position) for position, time in enumerate(times) if time is None]
-        for (_, position), result in blocks.read_places(self._connection, untimed).items():
+        untimed = [(run.id, row) for row in np.flatnonzero(np.isnan(figures[0])).tolist()]
+        for (_, row), result in blocks.each_place(self._connection, untimed):
             measure = measure_of(result)
-            found[position] = found[position]._replace(message=result.get("message"), measure=measure)
-            keys[position] = series_key(case_ids[position], conditions_ids[position], *measure[:2])
+            kinds[row], figures[:, row], messages[row] = measure[:2], measure[2:], result.get("message")
+            keys[row] = series_key(case_ids[row], conditions_ids[row], *kinds[row])
 
-        def read(wanted: Sequence[Observation]) -> list[blocks.ResultData]:
-            stored = blocks.read_places(self._connection, [(run.id, each.position) for each in wanted])
-            return [stored[run.id, each.position] for each in wanted]
+        def read(wanted: Sequence[int]) -> list[blocks.ResultData]:
+            stored = blocks.read_places(self._connection, [(run.id, row) for row in wanted])
+            return [stored[run.id, row] for row in wanted]
 
-        return Side(run.header, found, read), keys
+        places, known = self._places(run), self._conditions
+        return Side(
+            header=run.header,
+            read=read,
+            cases=case_ids,
+            names=self._names,
+            places=[places[entry_id] for entry_id in entry_ids],
+            conditions=[known[conditions_id] for conditions_id in conditions_ids],
+            positions=range(len(rows)),
+            statuses=[STATUSES[status] for status in statuses],
+            messages=messages,
+            kinds=kinds,
+            figures=figures,
+        ), keys

@@ -6,47 +6,68 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..document import FAULTS
 from ..params import format_params
 from . import differences
 from .judging import Case, Past, Repeats, judge_cases
 from .measure import direction, time_ratio
-from .sides import Observation, Side, pair
+from .sides import Side, pair
 from .thresholds import Thresholds
 from .verdicts import VERDICTS
 
 # Reading a whole result is slow, so only the worst cases get their flags, telemetry and command.
 MOST_DETAILED = 20
+Counterparts = Sequence[int | None]
 
 
-def _obstacle(side: Observation, name: str) -> str | None:
+def _obstacle(side: Side, row: int, name: str) -> str | None:
     """Why this result can be in no ratio."""
-    metric, _, value, steady, _ = side.measure
-    if side.status != "ok":
-        return f"the {name} result is {side.status}" + (f": {side.message}" if side.message else "")
-    if value is None or steady is None:
+    if (status := side.statuses[row]) != "ok":
+        return f"the {name} result is {status}" + (f": {side.messages[row]}" if side.messages[row] else "")
+    if math.isnan(least := side.figures[:2, row].min()):
         return f"no ratio: the {name} result has no figure"
-    return None if value > 0 and steady > 0 else f"no ratio: the {name} {metric} is {min(value, steady):g}"
+    return None if least > 0 else f"no ratio: the {name} {side.kinds[row][0]} is {least:g}"
 
 
-def _listed(observation: Observation) -> Case:
-    place = observation.place
-    return dict(
-        zip(("suite", "benchmark", "variant", "params", "case_id"), observation.names, strict=True)
-    ) | {
+def _listed(side: Side, row: int) -> Case:
+    names, place = side.names[side.cases[row]], side.places[row]
+    return {
+        **dict(zip(("suite", "benchmark", "variant", "params", "case_id"), names, strict=True)),
         "device": place.name,
         "device_id": place.device_id,
-        "status": observation.status,
+        "status": side.statuses[row],
     }
 
 
-def _unjudged(ours: Observation, old: Observation | None, reason: str, ratio: float | None = None) -> Case:
-    return _listed(ours) | {
-        "position": ours.position,
-        "metric": ours.measure.metric,
-        "unit": ours.measure.unit,
-        "base": old.measure.value if old and old.measure[:2] == ours.measure[:2] else None,
-        "new": ours.measure.value,
+def _why_no_verdict(base: Side, old: int | None, new: Side, row: int) -> tuple[str, float | None]:
+    """The reason, and the ratio if the two results can at least stand side by side."""
+    if reason := _obstacle(new, row, "new"):
+        return reason, None
+    assert old is not None
+    if reason := _obstacle(base, old, "base"):
+        return reason, None
+    if base.kinds[old] != new.kinds[row]:
+        kinds = (*base.kinds[old], *new.kinds[row])
+        return "no ratio: the base has {} in {}, the new result {} in {}".format(*kinds), None
+    ratio = time_ratio(float(base.figures[0, old]), float(new.figures[0, row]), direction(new.kinds[row][1]))
+    both = base.conditions[old], new.conditions[row]
+    if both[0] == both[1]:
+        return "the base has no history on this device", ratio
+    told = [format_params(conditions) or "none stated" for conditions in both]
+    return "the conditions differ: {}, then {}".format(*told), ratio
+
+
+def _unjudged(base: Side, old: int | None, new: Side, row: int) -> Case:
+    (reason, ratio), (metric, unit) = _why_no_verdict(base, old, new, row), new.kinds[row]
+    return _listed(new, row) | {
+        "position": new.positions[row],
+        "metric": metric,
+        "unit": unit,
+        "base": base.value(old) if old is not None and base.kinds[old] == (metric, unit) else None,
+        "new": new.value(row),
         "ratio": ratio,
         "interval": None,
         "verdict": "unsure",
@@ -55,28 +76,54 @@ def _unjudged(ours: Observation, old: Observation | None, reason: str, ratio: fl
     }
 
 
-def _side_by_side(ours: Observation, old: Observation) -> Case:
-    """Two results of which neither can be the other's baseline."""
-    if old.measure[:2] != ours.measure[:2]:
-        kinds = (*old.measure[:2], *ours.measure[:2])
-        return _unjudged(ours, old, "no ratio: the base has {} in {}, the new result {} in {}".format(*kinds))
-    assert ours.measure.value and old.measure.value
-    ratio = time_ratio(old.measure.value, ours.measure.value, direction(ours.measure.unit))
-    if old.conditions == ours.conditions:
-        return _unjudged(ours, old, "the base has no history on this device", ratio)
-    told = [format_params(side.conditions) or "none stated" for side in (old, ours)]
-    return _unjudged(ours, old, "the conditions differ: {}, then {}".format(*told), ratio)
+def _fairly_paired(base: Side, new: Side, counterparts: Counterparts) -> list[bool]:
+    """Which new rows have a counterpart that can be their baseline."""
+    positive = base.positive().tolist()
+    return [
+        old is not None and positive[old] and base.kinds[old] == kind and base.conditions[old] == conditions
+        for old, kind, conditions in zip(counterparts, new.kinds, new.conditions, strict=True)
+    ]
 
 
-def _add_details(
-    cases: Mapping[int, Case], base: Side, new: Side, counterparts: Sequence[Observation | None]
-) -> None:
-    olds = [counterparts[row] for row in cases]
-    old_results = iter(base.read([old for old in olds if old]))
-    results = new.read([new.observations[row] for row in cases])
-    for case, old, result in zip(cases.values(), olds, results, strict=True):
-        case["telemetry"] = differences.between_results(next(old_results), result) if old else []
+def _set_aside(
+    base: Side, new: Side, counterparts: Counterparts, rows: Sequence[int], levelled: NDArray[np.bool_]
+) -> tuple[dict[int, Case], dict[str, list[Case]]]:
+    """Of the new rows that cannot be judged: the cases by row, and the broken, added and missing ones."""
+    cases, broken, added, missing = {}, [], [], []
+    for row in rows:
+        old, status = counterparts[row], new.statuses[row]
+        before = "skipped" if old is None else base.statuses[old]
+        if status in FAULTS:
+            broken.append(_listed(new, row) | {"message": new.messages[row], "newly": before not in FAULTS})
+        if status == "skipped":
+            if before != "skipped":
+                missing.append(_listed(new, row) | {"message": new.messages[row]})
+        elif before == "skipped" and not levelled[row]:
+            added.append(_listed(new, row))
+        else:
+            cases[row] = _unjudged(base, old, new, row)
+    unpaired = sorted(set(range(len(base.cases))).difference(counterparts))
+    missing += [_listed(base, old) for old in unpaired if base.statuses[old] != "skipped"]
+    broken.sort(key=lambda case: not case["newly"])
+    return cases, {"broken": broken, "added": added, "missing": missing}
+
+
+def _add_details(cases: Mapping[int, Case], base: Side, new: Side, counterparts: Counterparts) -> None:
+    olds = [old for row in cases if (old := counterparts[row]) is not None]
+    old_results = dict(zip(olds, base.read(olds), strict=True))
+    for (row, case), result in zip(cases.items(), new.read(list(cases)), strict=True):
+        old = counterparts[row]
+        case["telemetry"] = [] if old is None else differences.between_results(old_results[old], result)
         case["flags"], case["reproduce"] = result.get("flags", {}), result.get("reproduce")
+
+
+def _environment(base: Side, new: Side, counterparts: Counterparts) -> list[differences.Difference]:
+    places = {
+        (base.places[old], place): None
+        for old, place in zip(counterparts, new.places, strict=True)
+        if old is not None
+    }
+    return differences.between_runs(base.header, new.header) + differences.between_places(places)
 
 
 def _summary(cases: Sequence[Case], broken: Sequence[Case]) -> dict[str, Any]:
@@ -108,55 +155,27 @@ def compare(
 
     `repeats` holds further steady figures of new results, by position.
     """
-    counterparts = pair(base.observations, new.observations)
-    levelled = (by_level & (past.history.counts > 0)).tolist()
-    by_row: dict[int, Case] = {}
-    rows, added, broken, missing = [], [], [], []
-    for row, (ours, old, has_level) in enumerate(zip(new.observations, counterparts, levelled, strict=True)):
-        if ours.status in FAULTS:
-            newly = old is None or old.status not in FAULTS
-            broken.append(_listed(ours) | {"message": ours.message, "newly": newly})
-        if ours.status == "skipped":
-            if old and old.status != "skipped":
-                missing.append(_listed(ours) | {"message": ours.message})
-        elif not has_level and (old is None or old.status == "skipped"):
-            added.append(_listed(ours))
-        elif reason := _obstacle(ours, "new"):
-            by_row[row] = _unjudged(ours, old, reason)
-        elif has_level or old is None:
-            rows.append(row)
-        elif reason := _obstacle(old, "base"):
-            by_row[row] = _unjudged(ours, old, reason)
-        elif by_level or old.conditions != ours.conditions or old.measure[:2] != ours.measure[:2]:
-            by_row[row] = _side_by_side(ours, old)
-        else:
-            rows.append(row)
-    paired = set(map(id, counterparts))
-    missing += [
-        _listed(old) for old in base.observations if id(old) not in paired and old.status != "skipped"
-    ]
-    olds = [] if by_level else [old for row in rows if (old := counterparts[row])]
-    order, judged = judge_cases(rows, new.observations, olds, past, thresholds, repeats or {})
+    counterparts = pair(base, new)
+    levelled = by_level & (past.history.counts > 0)
+    fit = new.positive() & (levelled if by_level else np.array(_fairly_paired(base, new, counterparts), bool))
+    rows = np.flatnonzero(fit)
+    against = None if by_level else (base, np.array([counterparts[row] for row in rows.tolist()], np.int64))
+    order, judged = judge_cases(new, rows, against, past, thresholds, repeats or {})
+    aside, lists = _set_aside(base, new, counterparts, np.flatnonzero(~fit).tolist(), levelled)
     # What is wrong or failed comes first, and what has no verdict for another reason after the slower cases.
-    first = [row for row, case in by_row.items() if case["status"] != "ok"]
+    faulty = [row for row, case in aside.items() if case["status"] != "ok"]
+    unjudged = [row for row, case in aside.items() if case["status"] == "ok"]
     slower = sum(1 for _ in takewhile(lambda case: case["verdict"] == "slower", judged))
-    unjudged = [row for row, case in by_row.items() if case["status"] == "ok"]
-    by_row.update(zip(order, judged, strict=True))
-    order = [*first, *order[:slower], *unjudged, *order[slower:]]
+    by_row = dict(zip(order, judged, strict=True)) | aside
+    order = [*faulty, *order[:slower], *unjudged, *order[slower:]]
     cases = [by_row[row] for row in order]
     worst = {row: by_row[row] for row in order[:MOST_DETAILED] if by_row[row]["verdict"] != "same"}
     _add_details(worst, base, new, counterparts)
-    places = {
-        (old.place, ours.place): None for ours, old in zip(new.observations, counterparts, strict=True) if old
-    }
-    environment = differences.between_runs(base.header, new.header) if base.observations else []
     return {
         "base": _named(base.header),
         "new": _named(new.header),
-        **_summary(cases, broken),
-        "broken": sorted(broken, key=lambda case: not case["newly"]),
-        "added": added,
-        "missing": missing,
-        "environment": environment + differences.between_places(places),
+        **_summary(cases, lists["broken"]),
+        **lists,
+        "environment": _environment(base, new, counterparts),
         "cases": cases,
     }

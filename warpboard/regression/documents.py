@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,13 +11,21 @@ from ..devices import Model, model_of
 from ..document import Device, Result, Run
 from .comparison import compare
 from .judging import Past
-from .measure import measure_of
+from .measure import Measure, measure_of
 from .noise import WINDOW, History
-from .sides import Observation, Place, Side, pair
+from .sides import Place, Side, pair
 from .thresholds import Thresholds
 
 
-def _observe(run: Run, index: int, models: list[Model]) -> Iterator[Observation]:
+class _Observation(NamedTuple):
+    result: Result
+    position: int
+    place: Place
+    conditions: dict[str, str]
+    measure: Measure
+
+
+def _observe(run: Run, index: int, models: list[Model]) -> Iterator[_Observation]:
     places = {}
     for label, device in run.devices.items():
         ours = model_of(device)
@@ -29,10 +37,8 @@ def _observe(run: Run, index: int, models: list[Model]) -> Iterator[Observation]
         )
     for position, result in enumerate(run.results):
         data = result.model_dump(exclude_none=True)
-        names = (result.suite, result.benchmark, result.variant, result.params, None)
-        place, conditions = places[result.device], data.get("conditions", {})
-        yield Observation(
-            result.case, names, place, conditions, position, result.status, result.message, measure_of(data)
+        yield _Observation(
+            result, position, places[result.device], data.get("conditions", {}), measure_of(data)
         )
 
 
@@ -42,14 +48,33 @@ def _in_order(runs: Sequence[Run]) -> Sequence[Run]:
     return sorted(runs, key=lambda run: run.started_at.timestamp() if run.started_at else 0)
 
 
+def _series(runs: Sequence[Run], models: list[Model]) -> list[list[_Observation]]:
+    """The results of each case on each device, oldest first.
+
+    Imported runs that start at one moment, or at none, are parts of one log: their cases stay apart.
+    """
+    seen: Counter[Hashable] = Counter()
+    series: defaultdict[Hashable, list[_Observation]] = defaultdict(list)
+    for index, run in enumerate(runs):
+        occasion = run.started_at if run.origin else run.id
+        for found in _observe(run, index, models):
+            key = (found.result.case, found.place.model, found.place.machine)
+            seen[key, occasion] += 1
+            earlier = series[key, seen[key, occasion]]
+            if found.result.status != "skipped" or not earlier:
+                earlier.append(found)
+    return list(series.values())
+
+
 def join_runs(runs: Sequence[Run]) -> Run:
     """A file's runs as one, with the newest result of each series."""
     if len(runs) == 1:
         return runs[0]
     devices: dict[str, Device] = {}
     results: list[Result] = []
-    kept = {(found.place.label, found.position) for found in _gather("", runs, [])[0].observations}
-    for index, run in enumerate(runs := _in_order(runs)):
+    runs = _in_order(runs)
+    kept = {(found.place.label, found.position) for *_, found in _series(runs, [])}
+    for index, run in enumerate(runs):
         for position, result in enumerate(run.results):
             if ((label := f"{index} {result.device}"), position) in kept:
                 device = run.devices[result.device]
@@ -58,31 +83,29 @@ def join_runs(runs: Sequence[Run]) -> Run:
     return runs[-1].model_copy(update={"devices": devices, "results": results})
 
 
-def _gather(name: str, runs: Sequence[Run], models: list[Model]) -> tuple[Side, dict[int, list[Observation]]]:
-    """The newest observation of each series, and by its `id` all of them.
-
-    Imported runs that start at one moment, or at none, are parts of one log: their cases stay apart.
-    """
+def _side(name: str, runs: Sequence[Run], models: list[Model]) -> tuple[Side, list[list[_Observation]]]:
+    """The newest result of each series, and the series."""
     runs = _in_order(runs)
-    results: dict[Place, list[Result]] = {}
-    seen: Counter[Hashable] = Counter()
-    series: defaultdict[Hashable, list[Observation]] = defaultdict(list)
-    for index, run in enumerate(runs):
-        occasion = run.started_at if run.origin else run.id
-        for found in _observe(run, index, models):
-            results[found.place] = run.results
-            key = (found.case, found.place.model, found.place.machine)
-            seen[key, occasion] += 1
-            earlier = series[key, seen[key, occasion]]
-            if found.status != "skipped" or not earlier:
-                earlier.append(found)
-    header = runs[-1].model_dump(mode="json", exclude_none=True, exclude={"results"}) | {"name": name}
-
-    def read(wanted: Sequence[Observation]) -> list[dict[str, Any]]:
-        return [results[each.place][each.position].model_dump(exclude_none=True) for each in wanted]
-
-    newest = [found[-1] for found in series.values()]
-    return Side(header, newest, read), {id(found[-1]): found for found in series.values()}
+    series = _series(runs, models)
+    newest = [found[-1] for found in series]
+    results = [found.result for found in newest]
+    cases = [result.case for result in results]
+    return Side(
+        header=runs[-1].model_dump(mode="json", exclude_none=True, exclude={"results"}) | {"name": name},
+        read=lambda rows: [results[row].model_dump(exclude_none=True) for row in rows],
+        cases=cases,
+        names={
+            case: (result.suite, result.benchmark, result.variant, result.params, None)
+            for case, result in zip(cases, results, strict=True)
+        },
+        places=[found.place for found in newest],
+        conditions=[found.conditions for found in newest],
+        positions=[found.position for found in newest],
+        statuses=[result.status for result in results],
+        messages=[result.message for result in results],
+        kinds=[found.measure[:2] for found in newest],
+        figures=np.array([found.measure[2:] for found in newest], float).reshape(-1, 3).T,
+    ), series
 
 
 def compare_documents(
@@ -90,19 +113,18 @@ def compare_documents(
 ) -> dict[str, Any]:
     """Where the base's runs repeat a case, they are its history, and their level is the base."""
     models: list[Model] = []
-    (old_side, series), (new_side, _) = _gather(names[0], base, models), _gather(names[1], new, models)
-    by_level = any(len(found) > 1 for found in series.values())
-    count = len(new_side.observations)
+    (olds, series), (news, _) = _side(names[0], base, models), _side(names[1], new, models)
+    by_level = any(len(found) > 1 for found in series)
+    count = len(news.cases)
     logs, counts, borrowed = np.zeros((count, WINDOW)), np.zeros(count, np.int64), np.zeros(count, bool)
-    counterparts = pair(old_side.observations, new_side.observations) if by_level else []
-    for row, (ours, old) in enumerate(zip(new_side.observations, counterparts, strict=False)):
-        if old and old.place.model == ours.place.model:
+    for row, old in enumerate(pair(olds, news) if by_level else ()):
+        if old is not None and olds.places[old].model == news.places[row].model:
             figures = [
                 math.log(steady)
-                for found in series[id(old)]
-                if (found.conditions, found.measure[:2]) == (ours.conditions, ours.measure[:2])
+                for found in series[old]
+                if (found.conditions, found.measure[:2]) == (news.conditions[row], news.kinds[row])
                 and (steady := found.measure.steady or 0) > 0
             ][-WINDOW:]
             logs[row, WINDOW - len(figures) :], counts[row] = figures, len(figures)
-            borrowed[row] = old.place.machine != ours.place.machine
-    return compare(old_side, new_side, Past(History(logs, counts, counts), borrowed), by_level, thresholds)
+            borrowed[row] = olds.places[old].machine != news.places[row].machine
+    return compare(olds, news, Past(History(logs, counts, counts), borrowed), by_level, thresholds)

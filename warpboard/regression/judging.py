@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .measure import direction
-from .noise import LEAST_NOISE, Floats, History, learn
-from .sides import Observation
+from .noise import LEAST_NOISE, Floats, History, Ints, learn
+from .sides import Side
 from .thresholds import DEFAULT_PERCENT, Thresholds, chosen_percent
 from .verdicts import FASTER, FLOOR_PERCENT, LEAST_FREEDOM, SAME, SLOWER, UNSURE, VERDICTS, Evidence, judge
 
@@ -25,16 +25,11 @@ Repeats = Mapping[int, Sequence[float]]
 
 
 class Past(NamedTuple):
-    """A row for each new observation."""
+    """A row for each new result."""
 
     history: History
     #: True where the history is that of other machines with the same device.
     borrowed: NDArray[np.bool_]
-
-
-def _figures(observations: Sequence[Observation]) -> Floats:
-    """The values, the steady figures and their errors."""
-    return np.array(list(zip(*[each.measure for each in observations], strict=True))[2:], float)
 
 
 def _median_variance(count: Floats) -> Floats:
@@ -42,13 +37,18 @@ def _median_variance(count: Floats) -> Floats:
     return np.where(count <= 2, 1 / count, np.pi / (2 * count + 1))
 
 
-def _chosen_percents(news: Sequence[Observation], thresholds: Thresholds) -> Floats:
+def _chosen_percents(side: Side, thresholds: Thresholds) -> Floats:
     """NaN where no threshold was set."""
     if not thresholds:
-        return np.full(len(news), np.nan)
-    names = [ours.names[:2] for ours in news]
+        return np.full(len(side.cases), np.nan)
+    names = [side.names[case][:2] for case in side.cases]
     chosen = {name: chosen_percent(thresholds, *name) for name in set(names)}
     return np.array([chosen[name] for name in names], float)
+
+
+def _directions(side: Side) -> Ints:
+    known = {kind: direction(kind[1]) for kind in set(side.kinds)}
+    return np.array([known[kind] for kind in side.kinds])
 
 
 @lru_cache(maxsize=4096)
@@ -67,29 +67,69 @@ def _reason(
     return f"{reason}; median of {times} processes" if times > 1 else reason
 
 
+def _cases(side: Side, *columns: Sequence[Any]) -> list[Case]:
+    cases = []
+    keys, names, places, positions, kinds = side.cases, side.names, side.places, side.positions, side.kinds
+    for reason, row, verdict, base, new, ratio, low, high, judged, noise, runs, borrowed in zip(
+        *columns, strict=True
+    ):
+        suite, benchmark, variant, params, case_id = names[keys[row]]
+        (metric, unit), place = kinds[row], places[row]
+        if not judged and verdict != SAME:
+            reason = f"{unit!r} is neither better nor worse when it grows"
+        cases.append(
+            {
+                "suite": suite,
+                "benchmark": benchmark,
+                "variant": variant,
+                "params": params,
+                "case_id": case_id,
+                "device": place.name,
+                "device_id": place.device_id,
+                "status": "ok",
+                "position": positions[row],
+                "metric": metric,
+                "unit": unit,
+                "base": base,
+                "new": new,
+                "ratio": ratio,
+                "interval": (low, high),
+                "verdict": VERDICTS[verdict],
+                "reason": reason,
+                "judged": judged,
+                "noise": noise,
+                "history": runs,
+                "borrowed": borrowed,
+            }
+        )
+    return cases
+
+
 def judge_cases(
-    rows: Sequence[int],
-    observations: Sequence[Observation],
-    olds: Sequence[Observation],
+    new: Side,
+    rows: Ints,
+    against: tuple[Side, Ints] | None,
     past: Past,
     thresholds: Thresholds,
     repeats: Repeats,
 ) -> tuple[list[int], list[Case]]:
-    """Judge these rows against `olds` or, without any, their levels. Returns rows and cases, worst first."""
-    if not rows:
+    """Judge these rows `against` those of a base, or else their levels. The rows and cases, worst first."""
+    if not rows.size:
         return [], []
-    news, chosen_rows = [observations[row] for row in rows], np.array(rows)
-    level, noise, runs, freedom = (column[chosen_rows] for column in learn(past.history))
-    borrowed, counts = past.borrowed[chosen_rows], past.history.counts[chosen_rows]
-    value, steady, own_error = _figures(news)
-    times = np.ones(len(news), int)
-    for index, ours in enumerate(news if repeats else ()):
-        if again := repeats.get(ours.position):
+    level, noise, runs, freedom = (column[rows] for column in learn(past.history))
+    borrowed, counts = past.borrowed[rows], past.history.counts[rows]
+    value, steady, own_error = new.figures[:, rows]
+    times = np.ones(len(rows), int)
+    for index, row in enumerate(rows.tolist() if repeats else ()):
+        if again := repeats.get(new.positions[row]):
             value[index] = steady[index] = np.median([steady[index], *again])
             times[index] += len(again)
-    if olds:
-        base, base_steady, base_error = _figures(olds)
-        places = [(old.place, ours.place) for old, ours in zip(olds, news, strict=True)]
+    if against:
+        side, olds = against
+        base, base_steady, base_error = side.figures[:, olds]
+        places = [
+            (side.places[old], new.places[row]) for old, row in zip(olds.tolist(), rows.tolist(), strict=True)
+        ]
         freedom = freedom * [old.model == ours.model for old, ours in places]
         borrowed = borrowed | [old.machine != ours.machine for old, ours in places]
         base_variance = np.maximum(noise, base_error) ** 2
@@ -101,11 +141,11 @@ def judge_cases(
     variance = np.maximum(np.maximum(noise, own_error), LEAST_NOISE) ** 2 * _median_variance(times * 1.0)
     variance += base_variance + (borrowed & learned) * BETWEEN_MACHINES**2
 
-    chosen = _chosen_percents(news, thresholds)
+    chosen = _chosen_percents(new, thresholds)[rows]
     threshold, floor = (
         np.where(np.isnan(chosen), usual, chosen) for usual in (DEFAULT_PERCENT, FLOOR_PERCENT)
     )
-    directions = np.array([direction(ours.measure.unit) for ours in news])
+    directions = _directions(new)[rows]
     directed, sign = directions != 0, np.where(directions, directions, 1)
     evidence = Evidence(
         change=sign * (np.log(steady) - np.log(base_steady)),
@@ -122,56 +162,11 @@ def judge_cases(
     grounds = (verdicts, np.where(small, threshold, floor), small, told_noise, counts, borrowed, times)
     ratio, low, high = np.exp(np.clip([evidence.shown, *interval], -_LARGEST_LOG, _LARGEST_LOG))
     order = np.lexsort((np.where(verdicts == FASTER, ratio, -ratio), _PLACE_OF_VERDICT[verdicts]))
-    reasons = map(_reason, *(column[order].tolist() for column in grounds))
-    columns = (
-        verdicts,
-        base,
-        value,
-        ratio,
-        low,
-        high,
-        directed,
-        np.where(learned, noise, None),
-        counts,
-        borrowed,
-    )
-    cases = []
-    for index, reason, verdict, old, new, change, least, most, judged, sigma, count, lent in zip(
-        order.tolist(), reasons, *(column[order].tolist() for column in columns), strict=True
-    ):
-        _, names, place, _, position, _, _, (metric, unit, _, _, _) = news[index]
-        suite, benchmark, variant, params, case_id = names
-        if not judged and verdict != SAME:
-            reason = f"{unit!r} is neither better nor worse when it grows"
-        cases.append(
-            {
-                "suite": suite,
-                "benchmark": benchmark,
-                "variant": variant,
-                "params": params,
-                "case_id": case_id,
-                "device": place.name,
-                "device_id": place.device_id,
-                "status": "ok",
-                "position": position,
-                "metric": metric,
-                "unit": unit,
-                "base": old,
-                "new": new,
-                "ratio": change,
-                "interval": (least, most),
-                "verdict": VERDICTS[verdict],
-                "reason": reason,
-                "judged": judged,
-                "noise": sigma,
-                "history": count,
-                "borrowed": lent,
-            }
-        )
+    reasons = list(map(_reason, *(column[order].tolist() for column in grounds)))
     # A step takes a few runs to become the level, and until then it is not the new run's doing.
-    inherited = (verdicts == SLOWER) & (
-        sign * (past.history.logs[chosen_rows, -1] - level) > 0.75 * evidence.change
-    )
-    for index in np.flatnonzero(inherited[order]).tolist() if not olds else ():
-        cases[index]["reason"] += "; the base's newest run is about as slow"
-    return chosen_rows[order].tolist(), cases
+    inherited = (verdicts == SLOWER) & (sign * (past.history.logs[rows, -1] - level) > 0.75 * evidence.change)
+    for index in () if against else np.flatnonzero(inherited[order]):
+        reasons[index] += "; the base's newest run is about as slow"
+    noise = np.where(learned, noise, None)
+    columns = (rows, verdicts, base, value, ratio, low, high, directed, noise, counts, borrowed)
+    return rows[order].tolist(), _cases(new, reasons, *(column[order].tolist() for column in columns))

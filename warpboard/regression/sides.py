@@ -5,9 +5,14 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from .measure import Measure
+import numpy as np
+from numpy.typing import NDArray
+
+from .noise import Floats
 
 BRANCH_PREFIX = "branch:"
+#: A case's suite, benchmark, variant, params and, on a server, id.
+Names = tuple[str, str, str, Mapping[str, Any], int | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,27 +28,33 @@ class Place:
     device_id: int | None = None
 
 
-#: A case's suite, benchmark, variant, params and, on a server, id.
-Names = tuple[str, str, str, Mapping[str, Any], int | None]
-
-
-class Observation(NamedTuple):
-    case: Hashable
-    names: Names
-    place: Place
-    conditions: Mapping[str, str]
-    position: int
-    status: str
-    message: str | None
-    measure: Measure
-
-
 class Side(NamedTuple):
+    """Results by column, since an object for each of thousands would cost more than their verdicts."""
+
     #: The run document without its results.
     header: Mapping[str, Any]
-    observations: Sequence[Observation]
-    #: Gives the whole results of some observations, in document form.
-    read: Callable[[Sequence[Observation]], Sequence[Mapping[str, Any]]]
+    #: Gives the whole results of some rows, in document form.
+    read: Callable[[Sequence[int]], Sequence[Mapping[str, Any]]] = lambda _: ()
+    cases: Sequence[Hashable] = ()
+    #: By case.
+    names: Mapping[Any, Names] = {}
+    places: Sequence[Place] = ()
+    conditions: Sequence[Mapping[str, str]] = ()
+    #: Of each result in its run.
+    positions: Sequence[int] = ()
+    statuses: Sequence[str] = ()
+    messages: Sequence[str | None] = ()
+    #: The metric and the unit of each result's Measure.
+    kinds: Sequence[tuple[str, str]] = ()
+    #: Three lines: each Measure's value, steady figure and error. NaN where there is none.
+    figures: Floats = np.empty((3, 0))
+
+    def value(self, row: int) -> float | None:
+        return None if np.isnan(value := float(self.figures[0, row])) else value
+
+    def positive(self) -> NDArray[np.bool_]:
+        """Which results can be in a ratio."""
+        return np.logical_and(*self.figures[:2] > 0)
 
 
 _LIKENESS: tuple[Callable[[Place], Hashable], ...] = (
@@ -53,33 +64,28 @@ _LIKENESS: tuple[Callable[[Place], Hashable], ...] = (
 )
 
 
-def _pair_devices(base: list[Observation], new: list[Observation]) -> list[tuple[Observation, Observation]]:
+def _pair_devices(base: dict[int, Place], new: dict[int, Place]) -> dict[int, int]:
     """For one case on several devices: the most alike first, and at last the only two that are left."""
-    pairs = []
+    pairs = {}
     for likeness in _LIKENESS:
         waiting = defaultdict(list)
         for old in reversed(base):
-            waiting[likeness(old.place)].append(old)
-        left = []
-        for ours in new:
-            if alike := waiting.get(likeness(ours.place)):
-                pairs.append((alike.pop(), ours))
-            else:
-                left.append(ours)
-        base, new = [old for alike in waiting.values() for old in reversed(alike)], left
-    return [*pairs, (base[0], new[0])] if len(base) == len(new) == 1 else pairs
+            waiting[likeness(base[old])].append(old)
+        for row in list(new):
+            if alike := waiting.get(likeness(new[row])):
+                pairs[row] = old = alike.pop()
+                del base[old], new[row]
+    return pairs | dict(zip(new, base, strict=True)) if len(base) == len(new) == 1 else pairs
 
 
-def pair(base: Sequence[Observation], new: Sequence[Observation]) -> list[Observation | None]:
-    """The base's counterpart of each new observation."""
-    olds, news = {old.case: old for old in base}, {ours.case for ours in new}
-    if len(olds) == len(base) and len(news) == len(new):
-        return [olds.get(ours.case) for ours in new]
-    by_case: defaultdict[Hashable, tuple[list[Observation], list[Observation]]] = defaultdict(
-        lambda: ([], [])
-    )
+def pair(base: Side, new: Side) -> list[int | None]:
+    """For each new row, the base's row that is its counterpart."""
+    olds = dict(zip(base.cases, range(len(base.cases)), strict=True))
+    if len(olds) == len(base.cases) and len(set(new.cases)) == len(new.cases):
+        return list(map(olds.get, new.cases))
+    by_case: defaultdict[Hashable, tuple[dict[int, Place], dict[int, Place]]] = defaultdict(lambda: ({}, {}))
     for index, side in enumerate((base, new)):
-        for observation in side:
-            by_case[observation.case][index].append(observation)
-    found = {id(ours): old for sides in by_case.values() for old, ours in _pair_devices(*sides)}
-    return [found.get(id(ours)) for ours in new]
+        for row, (case, place) in enumerate(zip(side.cases, side.places, strict=True)):
+            by_case[case][index][row] = place
+    found = {row: old for sides in by_case.values() for row, old in _pair_devices(*sides).items()}
+    return list(map(found.get, range(len(new.cases))))
