@@ -165,8 +165,8 @@ def judge_cases(
     reasons = list(map(_reason, *(column[order].tolist() for column in grounds)))
     # A step takes a few runs to become the level, and until then it is not the new run's doing.
     inherited = (verdicts == SLOWER) & (sign * (past.history.logs[rows, -1] - level) > 0.75 * evidence.change)
-    for index in () if against else np.flatnonzero(inherited[order]):
+    for index in () if against else np.flatnonzero(inherited[order]).tolist():
         reasons[index] += "; the base's newest run is about as slow"
-    noise = np.where(learned, noise, None)
+    noise = np.where(learned, noise, np.array(None))
     columns = (rows, verdicts, base, value, ratio, low, high, directed, noise, counts, borrowed)
     return rows[order].tolist(), _cases(new, reasons, *(column[order].tolist() for column in columns))

@@ -54,7 +54,8 @@ class Side(NamedTuple):
 
     def positive(self) -> NDArray[np.bool_]:
         """Which results can be in a ratio."""
-        return np.logical_and(*self.figures[:2] > 0)
+        least: Floats = self.figures[:2].min(0)
+        return least > 0
 
 
 _LIKENESS: tuple[Callable[[Place], Hashable], ...] = (
