@@ -198,5 +198,11 @@ def upsert(connection: sa.Connection, table: sa.Table) -> postgresql.Insert | sq
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
 
 
+def put(connection: sa.Connection, table: sa.Table, **row: Any) -> None:
+    """Insert the row, or update the one that has its primary key."""
+    insert = upsert(connection, table).values(row)
+    connection.execute(insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=row))
+
+
 def in_lists(items: Sequence[_Item], length: int = IN_LIST_LENGTH) -> Iterator[Sequence[_Item]]:
     return (items[start : start + length] for start in range(0, len(items), length))

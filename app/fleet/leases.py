@@ -13,7 +13,7 @@ from ..database import Database, Lock, hold
 from ..errors import Conflict
 from ..store.ingest import Submission
 from ..tables.jobs import jobs
-from .workers import ONLINE_SECONDS, find_worker, mark_seen, silent_seconds
+from .workers import ONLINE_SECONDS, find_worker, mark_seen, silent_seconds, suites_for_any
 
 MOST_ATTEMPTS = 3
 _RUNNING = jobs.c.state == "running"
@@ -41,8 +41,9 @@ def _next_job(connection: sa.Connection, worker: sa.Row[Any]) -> sa.Row[Any] | N
     """None while the worker has a job, so that two processes never share one GPU."""
     if connection.scalar(sa.select(sa.exists().where(_RUNNING, jobs.c.worker_id == worker.id))):
         return None
-    for_it = sa.or_(jobs.c.target.is_(None), jobs.c.target.in_([worker.name, worker.device]))
-    query = sa.select(jobs).where(jobs.c.state == "queued", jobs.c.suite.in_(worker.suites), for_it)
+    for_it = jobs.c.target.in_([worker.name, worker.device]) & jobs.c.suite.in_(worker.suites)
+    for_any = jobs.c.target.is_(None) & jobs.c.suite.in_(suites_for_any(connection, worker))
+    query = sa.select(jobs).where(jobs.c.state == "queued", for_it | for_any)
     return connection.execute(query.order_by(jobs.c.id).limit(1).with_for_update()).first()
 
 

@@ -8,24 +8,28 @@ import sqlalchemy as sa
 from warpboard.jobs import Announcement
 
 from .. import clock
-from ..database import upsert
+from ..database import put
 from ..errors import NotFound
 from ..tables.jobs import workers
 
 ONLINE_SECONDS = 60
+#: How the name of a worker without a GPU ends.
+_CPU_ENDING = "/cpu"
 
 
 def announce(connection: sa.Connection, worker: Announcement) -> int:
-    facts = {
-        "device": worker.device.name,
-        "suites": worker.suites,
-        "lease_length": int(worker.lease_seconds * clock.SECOND),
-        "seen_at": clock.now(),
-    }
     # The same in every database, so that no worker takes another's jobs after a restore.
     worker_id = int.from_bytes(hashlib.sha256(worker.name.encode()).digest()[:6], "big")
-    insert = upsert(connection, workers).values(id=worker_id, name=worker.name, **facts)
-    connection.execute(insert.on_conflict_do_update(index_elements=["id"], set_=facts))
+    put(
+        connection,
+        workers,
+        id=worker_id,
+        name=worker.name,
+        device=worker.device.name,
+        suites=worker.suites,
+        lease_length=int(worker.lease_seconds * clock.SECOND),
+        seen_at=clock.now(),
+    )
     return worker_id
 
 
@@ -55,3 +59,12 @@ def list_workers(connection: sa.Connection) -> list[dict[str, Any]]:
         }
         for row in connection.execute(sa.select(workers).order_by(workers.c.name))
     ]
+
+
+def suites_for_any(connection: sa.Connection, worker: sa.Row[Any]) -> list[str]:
+    """The suites whose jobs for any device it takes. A CPU leaves those to the GPUs that are online."""
+    suites = set(worker.suites)
+    for other in list_workers(connection) if worker.name.endswith(_CPU_ENDING) else ():
+        if other["online"] and not other["name"].endswith(_CPU_ENDING):
+            suites -= set(other["suites"])
+    return sorted(suites)

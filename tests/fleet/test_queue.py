@@ -41,6 +41,19 @@ def test_jobs_go_to_the_right_device_one_at_a_time(api):
     assert sorted(job["target"] for job in each) == ["NVIDIA H100", "Tesla V100-SXM2"]
 
 
+def test_a_cpu_leaves_jobs_for_any_device_to_a_gpu_that_is_online(api, wait):
+    announce(api)
+    cpu = announce(api, "head/cpu", "Xeon", suites=["gemm", "mine"])
+    asked = [{"suite": "gemm"}, {"suite": "gemm", "device": "Xeon"}, {"suite": "mine"}]
+    for_any, *others = (api.post("/jobs", json=job).json()["items"][0]["id"] for job in asked)
+    for expected in others:
+        job = claim(api, cpu)
+        assert (job["id"], tell(api, job, "run", make_run())) == (expected, 201)
+    assert claim(api, cpu) is None
+    wait(61)
+    assert claim(api, cpu)["id"] == for_any
+
+
 def test_only_the_lease_holder_finishes_and_only_once(api, wait):
     slow, quick = announce(api), announce(api, "other/gpu0")
     api.post("/jobs", json={"suite": "gemm"})
