@@ -17,11 +17,12 @@ from .. import clock
 from ..tables.history import acknowledgements
 from ..tables.runs import STATUSES, cases, results, run_devices, runs
 from . import blocks
-from .branches import DEFAULT, PLACE, Branch, find_branch
+from .branches import DEFAULT, PLACE, default_branches, on_branch
 from .causes import Spot, explain
 from .devices import list_devices
 from .entries import entries_with
 from .paging import read_cursor
+from .runs import find_run
 from .selection import Selection
 from .sides import read_conditions
 from .statements import ZERO, among
@@ -64,42 +65,45 @@ class _Line(NamedTuple):
     points: list[_Point]
 
 
-@lru_cache(maxsize=16)
-def _points_query(branch: Branch, on_some_devices: bool, of_some_entries: bool) -> sa.Executable:
-    case_id, entry_id = results.c["case_id", "run_device_id"]
-    acknowledged = (acknowledgements.c.entry_id == entry_id) & (acknowledgements.c.case_id == case_id)
-    query = (
-        sa.select(*run_devices.c["device_id", "machine"], results.c.conditions_id, entry_id)
-        .add_columns(*results.c["run_id", "position", "status"])
-        .add_columns(*results.c["time", "time_low", "time_high", "time_trimmed"])
-        .add_columns(*runs.c["public_id", "at", "commit", "committed_at", "provisional"])
-        .add_columns(acknowledgements.c.at)
-        # A branch or a device has far more rows than a case, so the search must start at the case.
-        .join_from(results, run_devices, run_devices.c.id == entry_id + ZERO)
-        .join(runs, runs.c.id == run_devices.c.run_id + ZERO)
-        .outerjoin(acknowledgements, acknowledged)
-        .where(case_id == sa.bindparam("case"), branch.condition() | _DETACHED)
-        .order_by(PLACE, runs.c.at, entry_id)
+_CASE, _ENTRY = results.c["case_id", "run_device_id"]
+_POINTS = (
+    sa.select(*run_devices.c["device_id", "machine"], results.c.conditions_id, _ENTRY)
+    .add_columns(*results.c["run_id", "position", "status", "time", "time_low", "time_high", "time_trimmed"])
+    .add_columns(*runs.c["public_id", "at", "commit", "committed_at", "provisional"], acknowledgements.c.at)
+    # A branch or a device has far more rows than a case, so the search must start at the case.
+    .join_from(results, run_devices, run_devices.c.id == _ENTRY + ZERO)
+    .join(runs, runs.c.id == run_devices.c.run_id + ZERO)
+    .outerjoin(
+        acknowledgements, (acknowledgements.c.entry_id == _ENTRY) & (acknowledgements.c.case_id == _CASE)
     )
-    if of_some_entries:
-        return query.where(among(entry_id, "entries"))
-    return query.where(among(run_devices.c.device_id + ZERO, "devices")) if on_some_devices else query
+    .where(sa.bindparam("case") == _CASE)
+    .order_by(PLACE, runs.c.at, _ENTRY)
+)
+_POINTS_OF_ENTRIES = _POINTS.where(among(_ENTRY, "entries"))
+_DEFAULT_POINTS = _POINTS.where(
+    DEFAULT.condition() | _DETACHED, among(run_devices.c.device_id + ZERO, "devices")
+)
+
+
+def _chosen_runs(connection: sa.Connection, selection: Selection) -> sa.ColumnElement[bool]:
+    if selection.runs:
+        return among(runs.c.id, [find_run(connection, public_id).id for public_id in selection.runs])
+    return on_branch(connection, selection.branch) | _DETACHED
 
 
 def _read_page(
     connection: sa.Connection, selection: Selection, device_ids: list[int], limit: int, cursor: str | None
 ) -> tuple[list[tuple[sa.Row[Any], list[_Point]]], str | None]:
     """Up to `limit` cases with their points, and the cursor of the next page."""
-    branch = find_branch(connection, selection.branch) if selection.branch else DEFAULT
     found = selection.find_cases(connection)
     (after,) = read_cursor(cursor, 1) if cursor else (0,)
-    last_shown, groups = found.get(after), []
-    # Finding the entries costs about as much as sifting one case's results without them.
-    if narrowed := len(found) > 1 and bool(selection.devices or not branch.default):
+    query, last_shown, groups = _DEFAULT_POINTS, found.get(after), []
+    other_branch = selection.branch and selection.branch not in default_branches(connection)
+    # Finding a device's entries costs about as much as sifting one case's results without them.
+    if selection.runs or other_branch or (selection.devices and len(found) > 1):
         on_devices = run_devices.c.device_id.in_(device_ids) if selection.devices else sa.true()
-        groups = entries_with(connection, set(found), on_devices, branch.condition() | _DETACHED)
-        found = {case_id: found[case_id] for held, _ in groups for case_id in held}
-    query = _points_query(branch, bool(selection.devices), narrowed)
+        groups = entries_with(connection, set(found), on_devices, _chosen_runs(connection, selection))
+        query, found = _POINTS_OF_ENTRIES, {case_id: found[case_id] for held, _ in groups for case_id in held}
     page: list[tuple[sa.Row[Any], list[_Point]]] = []
     points_read = 0
     for case in _in_order(found.values(), last_shown):

@@ -34,3 +34,11 @@ def test_filters_and_pages_admit_exactly_their_points(api, limit):
             for n in (*MEASURED[branch, card], 9)
             if size in (None, n)
         )
+
+
+def test_chosen_runs_take_the_place_of_the_branch(api):
+    for name, branch in zip("abc", ("main", "main", "topic"), strict=True):
+        api.post("/runs", json=make_run(id=name, source={"branch": branch}))
+    (series,) = api.get("/history", params={"run": ["a", "c"]}).json()["items"]
+    assert [point["run_id"] for point in series["points"]] == ["a", "c"]
+    assert api.get("/history", params={"run": "d"}).status_code == 404
