@@ -7,11 +7,13 @@ gzip's own checksum finds an archive that is damaged, and a last line one whose 
 
 import base64
 import gzip
+import io
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any
 
 import orjson
+from isal import igzip
 
 from warpboard.errors import InputError
 
@@ -34,11 +36,11 @@ def _lines(revisions: list[str], sections: Iterable[Section]) -> Iterator[object
 
 
 def write(file: IO[bytes], revisions: list[str], sections: Iterable[Section]) -> None:
+    lines = (orjson.dumps(line, _base64, orjson.OPT_APPEND_NEWLINE) for line in _lines(revisions, sections))
     # The blobs are deflated already, so a higher level would gain little.
-    with gzip.GzipFile("", "wb", 1, file, mtime=0) as packed:
-        packed.writelines(
-            orjson.dumps(line, _base64, orjson.OPT_APPEND_NEWLINE) for line in _lines(revisions, sections)
-        )
+    packed = igzip.IGzipFile("", "wb", 1, file, mtime=0)  # type: ignore[no-untyped-call]
+    with io.BufferedWriter(packed, 2**16) as buffered:
+        buffered.writelines(lines)
 
 
 class Reader:

@@ -31,11 +31,8 @@ def _clear(database: Database, connection: sa.Connection, revisions: list[str]) 
 def _decoded(columns: Sequence[sa.Column[Any]], rows: Iterable[Any]) -> Iterator[Sequence[Any]]:
     blobs = [index for index, column in enumerate(columns) if isinstance(column.type, sa.LargeBinary)]
     for row in rows:
-        try:
-            for index in blobs:
-                row[index] = None if row[index] is None else base64.b64decode(row[index])
-        except (LookupError, TypeError, ValueError):
-            raise InputError("this archive is damaged; nothing was changed") from None
+        for index in blobs:
+            row[index] = None if row[index] is None else base64.b64decode(row[index])
         yield row
 
 
@@ -47,7 +44,12 @@ def _load(connection: sa.Connection, section: lines.Section) -> None:
         columns = [table.c[column] for column in names]
     except (sa.exc.NoSuchTableError, KeyError) as error:
         raise InputError(f"this archive is damaged: its schema has no {error}") from None
-    insert_rows(connection, columns, _decoded(columns, rows))
+    try:
+        insert_rows(connection, columns, _decoded(columns, rows))
+    except (AttributeError, LookupError, OverflowError, TypeError, ValueError):
+        raise InputError(
+            f"this archive is damaged: a row of {name} does not fit; nothing was changed"
+        ) from None
     if connection.dialect.name == "sqlite":
         return
     if (serial := table.autoincrement_column) is not None:

@@ -91,6 +91,7 @@ def test_a_damaged_archive_changes_nothing(source, api, database_url):
         ("cut off", gzip.compress(text[: text.rindex(b'{"table"')])),
         ("newer", gzip.compress(text.replace(b'archive":1', b'archive":2'))),
         ("newer", gzip.compress(text.replace(b'"revisions":["', b'"revisions":["later-'))),
+        ("does not fit", gzip.compress(text.replace(b'"content"]}\n["', b'"content"]}\n[1,"'))),
         ("no .*nowhere", gzip.compress(text.replace(b'"table":"runs"', b'"table":"nowhere"'))),
     ]
     for cause, content in damaged:
