@@ -70,7 +70,7 @@ def _run_query(samples: bool) -> sa.Executable:
 
 def read_run(connection: sa.Connection, run_id: int, samples: bool = False) -> list[ResultData]:
     rows = connection.execute(_run_query(samples), {"run": run_id})
-    return [result for row in rows for result in _unpack(*tuple(row))]
+    return [result for row in rows for result in _unpack(*row)]
 
 
 @cache

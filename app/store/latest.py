@@ -10,7 +10,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from ..database import upsert
+from ..database import put
 from ..tables.runs import STATUSES, latest, results, run_devices, runs, settings
 from .branches import DEFAULT, DEFAULT_BRANCH_SETTING, default_branches
 from .entries import entries_with
@@ -100,8 +100,7 @@ def withdrawing(connection: sa.Connection, *shown: sa.ColumnElement[bool]) -> It
 
 def set_default_branch(connection: sa.Connection, branch: str) -> None:
     if default_branches(connection) != (branch,):
-        insert = upsert(connection, settings).values(name=DEFAULT_BRANCH_SETTING, value=branch)
-        connection.execute(insert.on_conflict_do_update(index_elements=["name"], set_={"value": branch}))
+        put(connection, settings, name=DEFAULT_BRANCH_SETTING, value=branch)
         raise_all_stamps(connection)
         connection.execute(latest.delete())
         offer(connection)

@@ -9,7 +9,7 @@ from warpboard.devices import model_of, normalise_name
 from warpboard.document import UNKNOWN_DEVICE, Device
 from warpboard.errors import InputError
 
-from ..database import upsert
+from ..database import put, upsert
 from ..errors import NotFound
 from ..tables.history import unanalysed, vectors
 from ..tables.imports import device_aliases, given_names
@@ -105,9 +105,7 @@ def add_alias(connection: sa.Connection, alias: str, name: str) -> None:
         raise InputError(f"{name!r} is an alias of {target!r}; remove that first")
     followers = [item["alias"] for item in list_aliases(connection) if normalise_name(item["name"]) == normal]
     for spelling in (alias, *followers):
-        row = {"normal_alias": normalise_name(spelling), "alias": spelling, "name": target}
-        insert = upsert(connection, device_aliases).values(row)
-        connection.execute(insert.on_conflict_do_update(index_elements=["normal_alias"], set_=row))
+        put(connection, device_aliases, normal_alias=normalise_name(spelling), alias=spelling, name=target)
     _reassign(connection, _users_devices(before))
 
 

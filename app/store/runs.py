@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from .. import clock
-from ..database import in_lists, upsert
+from ..database import put
 from ..errors import Gone, NotFound
 from ..tables.runs import deleted_runs, latest, results, run_devices, runs
 from . import blocks, originals
@@ -17,8 +17,10 @@ from .latest import withdrawing
 from .paging import cut, read_cursor
 from .search import matching_runs
 from .stamps import raise_stamps
+from .statements import among
 
 _FIND = sa.select(runs).where(runs.c.public_id == sa.bindparam("id"))
+_ENTRIES = sa.select(run_devices).where(among(run_devices.c.run_id, "runs")).order_by(run_devices.c.id)
 
 
 def find_run(connection: sa.Connection, public_id: str) -> sa.Row[Any]:
@@ -33,12 +35,10 @@ def describe_runs(connection: sa.Connection, rows: Sequence[sa.Row[Any]]) -> lis
     """Each run without its results, and with its devices as the server knows them."""
     known = {device["id"]: device for device in list_devices(connection)}
     devices: defaultdict[int, dict[str, Any]] = defaultdict(dict)
-    annotations: dict[int, dict[str, Any]] = {}
-    for some in in_lists([row.id for row in rows]):
-        annotations |= read_annotations(connection, some)
-        entries = sa.select(run_devices).where(run_devices.c.run_id.in_(some)).order_by(run_devices.c.id)
-        for entry in connection.execute(entries):
-            devices[entry.run_id][entry.label] = known[entry.device_id] | {"machine": entry.machine}
+    run_ids = [row.id for row in rows]
+    annotations = read_annotations(connection, run_ids)
+    for entry in connection.execute(_ENTRIES, {"runs": run_ids}):
+        devices[entry.run_id][entry.label] = known[entry.device_id] | {"machine": entry.machine}
     return [
         row.header
         | row.summary
@@ -76,7 +76,7 @@ def delete_run(connection: sa.Connection, public_id: str) -> None:
     """Remember the id, so that a retried submission does not bring the run back."""
     run = find_run(connection, public_id)
     raise_stamps(connection, run.summary["suites"])
-    connection.execute(upsert(connection, deleted_runs).on_conflict_do_nothing(), {"public_id": public_id})
+    put(connection, deleted_runs, public_id=public_id)
     own_cases = sa.select(results.c.case_id).where(results.c.run_id == run.id)
     with withdrawing(connection, latest.c.case_id.in_(own_cases), latest.c.run_id == run.id):
         connection.execute(results.delete().where(results.c.run_id == run.id))
