@@ -185,3 +185,8 @@ def find_axes(points: Sequence[Point], settings: Collection[str] = ()) -> list[A
         return (axis in sizes and count > 3, axis.names[0] in numeric, count)
 
     return _shapes(points, sizes, values) + sorted(sizes + others, key=appeal, reverse=True)
+
+
+def size_axes(points: Sequence[Point], settings: Collection[str]) -> list[Axis]:
+    """Those along which the problem changes."""
+    return [axis for axis in find_axes(points, settings) if axis.names[0] not in settings]

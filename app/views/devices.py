@@ -1,139 +1,42 @@
 """V100, Orin or H100?"""
 
-import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import chain
 from operator import itemgetter
-from typing import Any
+from statistics import geometric_mean
 
 from warpboard.units import format_ratio
 
 from ..store.points import Point
 from ..tabular import Column, Row, Rows, Table
-from .axes import Axis, by_params, constant_params, find_axes, grouped, settings_of, show_params, without
-from .charts import Chart, hover, label, row_axis, rule, translucent
-from .colours import nth_colour
-from .lines import Line
-from .measures import Measure, find_measures
+from .axes import grouped, show_params, without
+from .device_charts import side_by_side, summary
+from .entries import MATCHES, Entries, find_entries
 from .namesakes import namesakes
-from .plot import MOST_LINES, Plot
-from .ranking import by_conditions, conditions_of, contests, mean_ratio
+from .ranking import conditions_of
 from .results_table import status_stats
 from .scope import Scope
 from .view import Note, Stat, View, counted, listed
 
-MOST_DEVICES, MOST_BENCHMARK_CHARTS = 12, 6
-_MATCHES = {"best": "Best variant", "same": "Same variant"}
-_SPEED = Measure("Speed", "×", lambda _: None)
-#: One benchmark's suite and name.
-Name = tuple[str, str]
+MOST_DEVICES, MOST_BENCHMARK_CHARTS = 12, 8
 
 
-@dataclass
-class Entries:
-    """One benchmark: for each case, the point that each device enters."""
-
-    name: Name
-    settings: frozenset[str]
-    cases: dict[tuple[Any, str], dict[int, Point]]
-
-    def ratios(self, device_id: int, reference: int) -> list[float]:
-        """The device's speed as a multiple of the reference's, on the cases that they share."""
-        shared = (case for case in self.cases.values() if device_id in case and reference in case)
-        return [case[reference]["time"] / case[device_id]["time"] for case in shared]
-
-
-def _entries(name: Name, points: Sequence[Point], same_variant: bool) -> Entries:
-    """Each device enters under one group of conditions: the one that most devices have."""
-    entries = Entries(name, settings_of(points), {})
-    groups = {key: by_conditions(own) for key, own in grouped(points, lambda p: p["device_id"]).items()}
-    usual = Counter(conditions for own in groups.values() for conditions in own)
-    for device_id, own in groups.items():
-        for contest in contests(own[max(own, key=usual.__getitem__)], entries.settings):
-            for _, point in contest.ranked if same_variant else contest.ranked[:1]:
-                key = (contest.params.key, point["variant"] * same_variant)
-                entries.cases.setdefault(key, {})[device_id] = point
-    return entries
-
-
-def _summary(scope: Scope, shared: Sequence[Entries], names: Mapping[int, str], reference: int) -> Chart:
-    shared = shared[:MOST_LINES]
-    traces = []
-    values = [1.0]
-    for index, (device_id, name) in enumerate(names.items()):
-        rows = [
-            (row, e, ratios) for row, e in enumerate(shared) if (ratios := e.ratios(device_id, reference))
-        ]
-        if device_id == reference or not rows:
-            continue
-        means = [mean_ratio(ratios) or 1 for *_, ratios in rows]
-        values += [end(ratios) for *_, ratios in rows for end in (min, max)]
-        whiskers = {
-            "array": [max(ratios) - mean for (*_, ratios), mean in zip(rows, means, strict=True)],
-            "arrayminus": [mean - min(ratios) for (*_, ratios), mean in zip(rows, means, strict=True)],
-        }
-        traces.append(
-            {
-                "name": label(name),
-                "mode": "markers",
-                "x": means,
-                "y": [row + (index / len(names) - 0.4) * 0.5 * (len(names) > 2) for row, *_ in rows],
-                "marker": {"color": nth_colour(index), "size": 11},
-                "error_x": whiskers
-                | {"width": 0, "thickness": 2, "color": translucent(nth_colour(index), 0.5)},
-                "customdata": [
-                    scope.link("/devices", suite=e.name[0], benchmark=e.name[1]) for _, e, _ in rows
-                ],
-                "hovertext": [
-                    hover(
-                        f"{name}: {format_ratio(mean)}",
-                        " / ".join(e.name),
-                        counted(len(ratios), "case"),
-                        f"{format_ratio(min(ratios))} to {format_ratio(max(ratios))}",
-                    )
-                    for (_, e, ratios), mean in zip(rows, means, strict=True)
-                ],
-                "hoverinfo": "text",
-            }
-        )
-    ends = [min(values) / 1.2, max(values) * 1.2]
-    layout = {
-        "xaxis": _SPEED.axis(ends, "log")[1]
-        | {"title": None, "side": "top", "showline": False, "range": list(map(math.log10, ends))},
-        "yaxis": row_axis([" / ".join(entries.name) for entries in shared]),
-        "shapes": [rule("x", 1)],
-        "showlegend": True,
+def _case_row(pair: tuple[Entries, Point, Point]) -> Row:
+    entries, point, rival = pair
+    problem = without(point, entries.settings)
+    return {name: point[name] for name in ("suite", "benchmark", "variant", "time", "path")} | {
+        "params": show_params(problem),
+        "device": point["device_name"],
+        "settings": show_params(without(point, problem)),
+        "reference": rival["device_name"],
+        "reference_variant": rival["variant"],
+        "reference_settings": show_params(without(rival, problem)),
+        "reference_time": rival["time"],
+        "reference_path": rival["path"],
+        "speed": rival["time"] / point["time"],
     }
-    subtitle = "Geometric mean and range over the shared cases. Further right is faster."
-    return Chart(f"Speed relative to {names[reference]}", traces, layout, subtitle, 48 + 26 * len(shared))
-
-
-def _side_by_side(scope: Scope, entries: Entries, names: Mapping[int, str]) -> Chart:
-    """The benchmark's longest sweep of shared cases."""
-    points = [point for case in entries.cases.values() if len(case) > 1 for point in case.values()]
-    axes = (axis for axis in find_axes(points, entries.settings) if axis.names[0] not in entries.settings)
-    axis = next(axes, Axis())
-    hidden = {*axis.names, *entries.settings}
-    points = max(by_params(filter(axis.holds, points), hidden).values(), key=len)
-    by_device = grouped(points, lambda point: point["device_id"])
-    lines = []
-    for index, (device_id, name) in enumerate(names.items()):
-        own = by_device.get(device_id, [])
-        variants = grouped(own, lambda point: point["variant"])
-        if len(set(map(axis.place, own))) < len(own):
-            lines += [
-                Line(f"{v} · {name}", scope.library.colours[v], group, index) for v, group in variants.items()
-            ]
-        elif own:
-            lines.append(Line(f"{name} ({listed(variants, 2)})", nth_colour(index), own))
-    measure = next(iter(find_measures(points).values()))
-    chart = Plot(axis, measure).chart(" / ".join(entries.name), lines, show_params(constant_params(points)))
-    chart.href, chart.height = (
-        scope.link("/explore", suite=entries.name[0], benchmark=entries.name[1]),
-        min(chart.height, 300),
-    )
-    return chart
 
 
 def _cases_table(shared: Sequence[Entries], names: Mapping[int, str], reference: int) -> Table:
@@ -141,50 +44,37 @@ def _cases_table(shared: Sequence[Entries], names: Mapping[int, str], reference:
         (entries, point, case[reference])
         for entries in shared
         for _, case in sorted(entries.cases.items(), key=itemgetter(0))
+        if reference in case
         for device_id, point in case.items()
-        if reference in case and device_id != reference
+        if device_id != reference
     ]
-
-    def row(pair: tuple[Entries, Point, Point]) -> Row:
-        entries, point, rival = pair
-        return {name: point[name] for name in ("suite", "benchmark", "variant", "time", "path")} | {
-            "params": show_params(without(point, entries.settings)),
-            "device": point["device_name"],
-            "reference": rival["device_name"],
-            "reference_variant": rival["variant"],
-            "reference_time": rival["time"],
-            "reference_path": rival["path"],
-            "speed": rival["time"] / point["time"],
-        }
-
+    tuned = any(entries.settings for entries in shared)
     columns = [
         Column("suite", "Suite", shown=False),
         Column("benchmark", "Benchmark"),
-        Column("params", "Params"),
+        Column("params", "Params", shown=any(params for e in shared for params, _ in e.cases)),
         Column("device", "Device"),
         Column("variant", "Variant", "variant"),
+        Column("settings", "At", shown=tuned),
         Column("time", "Time", "quantity", "s", link="path"),
         Column("reference", "Reference", shown=False),
         Column("reference_variant", "Reference's variant", "variant"),
+        Column("reference_settings", "At", shown=False),
         Column("reference_time", "Reference's time", "quantity", "s", link="reference_path"),
         Column("speed", "Speed", "ratio"),
     ]
-    return Table(
-        "cases", "Shared cases", columns, Rows(pairs, row), f"Against {names[reference]}", page_length=25
-    )
+    return Table("cases", "Shared cases", columns, Rows(pairs, _case_row), f"Against {names[reference]}", 25)
 
 
 def _coverage(scope: Scope, everything: Sequence[Entries], names: Mapping[int, str]) -> Table:
     rows: list[Row] = []
     for entries in everything:
-        suite, benchmark = entries.name
-        counts = Counter(device_id for case in entries.cases.values() for device_id in case)
         row: Row = {
-            "benchmark": f"{suite} / {benchmark}",
-            "shared": sum(len(case) > 1 for case in entries.cases.values()),
+            "benchmark": f"{entries.suite} / {entries.benchmark}",
+            "shared": len(entries.shared),
+            "path": scope.link("/explore", suite=entries.suite, benchmark=entries.benchmark),
         }
-        row["path"] = scope.link("/explore", suite=suite, benchmark=benchmark)
-        for device_id, count in counts.items():
+        for device_id, count in Counter(chain.from_iterable(entries.cases.values())).items():
             row |= {f"on {names[device_id]}": count, f"heat.{device_id}": count / len(entries.cases)}
         rows.append(row)
     columns = [
@@ -195,80 +85,89 @@ def _coverage(scope: Scope, everything: Sequence[Entries], names: Mapping[int, s
         ),
         Column("shared", "Shared", "number"),
     ]
-    return Table(
-        "coverage", "Coverage", columns, rows, "The cases that each device has a time for", page_length=30
-    )
+    return Table("coverage", "Coverage", columns, rows, "The cases that each device has a time for", 30)
 
 
 def _stats(shared: Sequence[Entries], names: Mapping[int, str], reference: int) -> Iterator[Stat]:
     yield Stat(names[reference], "reference")
-    apart = []
-    for device_id in (device_id for device_id in names if device_id != reference):
-        ratios = [ratio for entries in shared for ratio in entries.ratios(device_id, reference)]
-        if mean := mean_ratio(ratios):
-            verdict = f"{format_ratio(mean)} faster" if mean >= 1 else f"{format_ratio(1 / mean)} slower"
-            yield Stat(names[device_id], verdict, f"geometric mean of {counted(len(ratios), 'case')}")
-        else:
-            apart.append(names[device_id])
-    if apart:
+    speeds: defaultdict[int, list[float]] = defaultdict(list)
+    for entries in shared:
+        for device_id, ratios in entries.speeds(reference).items():
+            speeds[device_id] += ratios
+    for device_id in filter(speeds.__contains__, names):
+        mean = geometric_mean(speeds[device_id])
+        verdict = f"{format_ratio(mean)} faster" if mean >= 1 else f"{format_ratio(1 / mean)} slower"
+        yield Stat(names[device_id], verdict, f"geometric mean of {counted(len(speeds[device_id]), 'case')}")
+    if apart := [name for device_id, name in names.items() if device_id not in (reference, *speeds)]:
         yield Stat(listed(apart, 3), "no case in common")
 
 
-def devices(scope: Scope) -> View:
-    choices, view = scope.choices, scope.view
-    if not scope.benchmarks:
-        return scope.nothing()
-    scope.pick_benchmark(scope.benchmarks, optional=True)
-    offered = scope.library.ranked_devices(scope.count_by_device())
-    chosen = scope.offer_devices(offered, "All GPUs")
-    cpus = {device["id"] for device in scope.library.devices if device["kind"] == "cpu"}
-    if not scope.selection.devices:
-        chosen = [device_id for device_id in chosen if device_id not in cpus] or chosen
+def _timing_notes(shared: Sequence[Entries], names: Mapping[int, str]) -> Iterator[Note]:
+    entered = {key: point for entries in shared for case in entries.shared for key, point in case.items()}
+    ways = grouped(
+        filter(entered.__contains__, names), lambda key: conditions_of(entered[key]) or "not stated"
+    )
+    if len(ways) > 1:
+        text = "; ".join(f"{listed(names[key] for key in own)}: {way}" for way, own in ways.items())
+        yield Note(f"The devices were timed differently, which tells most in short calls. {text}.")
+
+
+def _choose_devices(scope: Scope) -> dict[int, str]:
+    """Unless they are asked for, CPUs stay out of the view of all suites."""
+    offered, gpus_only = scope.library.ranked_devices(scope.count_by_device()), not scope.selection.suites
+    chosen = scope.offer_devices(offered, "All GPUs" if gpus_only else "All")
+    if gpus_only and not scope.selection.devices:
+        chosen = [key for key in chosen if scope.library.devices[key]["kind"] != "cpu"] or chosen
     if len(chosen) > MOST_DEVICES:
-        view.notes.append(
+        scope.view.notes.append(
             Note(f"These are the {MOST_DEVICES} devices with most results. Choose others above.")
         )
     names = {device_id: offered[device_id] for device_id in chosen[:MOST_DEVICES]}
     scope.selection = replace(scope.selection, devices=list(map(str, names)) or scope.selection.devices)
-    same_variant = choices.one("match", "Compare", _MATCHES) == "same"
-    points = scope.filter_variants(scope.load(all_devices=False))
-    if not (points := points if same_variant else scope.full_precision(points)):
-        return scope.nothing()
-    by_name = grouped(points, lambda point: (point["suite"], point["benchmark"]))
-    everything = [_entries(name, by_name[name], same_variant) for name in sorted(by_name)]
-    company = Counter(i for e in everything for case in e.cases.values() if len(case) > 1 for i in case)
-    options = {str(device_id): name for device_id, name in names.items()}
-    reference = int(
-        choices.one("reference", "Reference", options, default=str(max(names, key=company.__getitem__)))
-    )
-    shared = [e for e in everything if any(reference in case and len(case) > 1 for case in e.cases.values())]
+    return names
 
-    if shared:
-        largest = sorted(shared, key=lambda e: -sum(len(case) > 1 for case in e.cases.values()))
-        charts = (_side_by_side(scope, entries, names) for entries in largest[:MOST_BENCHMARK_CHARTS])
-        view.add_charts([_summary(scope, shared, names, reference), *charts])
+
+def _choose_reference(scope: Scope, everything: Sequence[Entries], names: Mapping[int, str]) -> int:
+    """By default the device that shares most cases, and if possible a GPU of the user's own."""
+    company = Counter(chain.from_iterable(case for entries in everything for case in entries.shared))
+
+    def appeal(device_id: int) -> tuple[int, ...]:
+        device = scope.library.devices[device_id]
+        return device_id in company, device["kind"] != "cpu", not device["example"], company[device_id]
+
+    options = {str(device_id): name for device_id, name in names.items()}
+    return int(scope.choices.one("reference", "Reference", options, default=str(max(names, key=appeal))))
+
+
+def devices(scope: Scope) -> View:
+    view = scope.view
+    if not scope.benchmarks:
+        return scope.nothing()
+    scope.pick_benchmark(scope.benchmarks, optional=True)
+    names = _choose_devices(scope)
+    match = scope.choices.one("match", "Compare", MATCHES)
+    points = scope.filter_variants(scope.load(all_devices=False))
+    if not (points := scope.full_precision(points) if match == "best" else points):
+        return scope.nothing()
+    everything = find_entries(points, match, names)
+    reference = _choose_reference(scope, everything, names)
+
+    if shared := [entries for entries in everything if any(reference in case for case in entries.shared)]:
+        largest = sorted(range(len(shared)), key=lambda index: -len(shared[index].shared))
+        charts = (
+            side_by_side(scope, shared[index], names) for index in sorted(largest[:MOST_BENCHMARK_CHARTS])
+        )
+        view.add_charts([summary(scope, shared, names, reference), *charts])
         view.tables.append(_cases_table(shared, names, reference))
-        entered = [
-            point for e in shared for case in e.cases.values() if len(case) > 1 for point in case.values()
-        ]
-        timing = {point["device_name"]: conditions_of(point) or "not stated" for point in entered}
-        if len(set(timing.values())) > 1:
-            ways = "; ".join(f"{name}: {conditions}" for name, conditions in timing.items())
-            view.notes.append(
-                Note(f"The devices were timed differently, which tells most in short calls. {ways}.")
-            )
-    elif len(names) == 1:
+        view.notes += _timing_notes(shared, names)
+    if len(names) == 1:
         view.notes.append(
             Note("Only one device has such results. Measure the same suite on another to compare.")
         )
-    if len(names) > 1:
+    else:
         view.stats += _stats(shared, names, reference)
-    view.stats += status_stats([point for point in points if point["status"] != "skipped"])
+    view.stats += status_stats([point for point in points if point["status"] not in ("ok", "skipped")])
+    if (table := namesakes(everything)).rows:
+        view.tables.append(table)
     view.tables.append(_coverage(scope, everything, names))
-    entered_by_name = grouped(
-        (p for e in everything for case in e.cases.values() for p in case.values()), lambda p: p["benchmark"]
-    )
-    sharing = {(e.name[1], a, b) for e in everything for case in e.cases.values() for a in case for b in case}
-    if (table := namesakes(entered_by_name, sharing, {e.name: e.settings for e in everything})).rows:
-        view.tables.insert(-1, table)
     return scope.finish(points)

@@ -34,7 +34,7 @@ class Library:
 
     def __init__(self, connection: sa.Connection) -> None:
         self.connection = connection
-        self.devices = list_devices(connection)
+        self.devices = {device["id"]: device for device in list_devices(connection)}
         self._stamps = read_stamps(connection)
         self._memory = memory_of(connection, self.devices)
 
@@ -93,7 +93,7 @@ class Library:
     @cached_property
     def device_names(self) -> dict[int, str]:
         """Labels short enough for a legend, where that leaves them distinct."""
-        names = {device["id"]: device["label"] for device in self.devices}
+        names = {device_id: device["label"] for device_id, device in self.devices.items()}
         for needless in (_VERBOSE, re.compile(r" \(example\)$")):
             short = {device_id: needless.sub("", name) for device_id, name in names.items()}
             uses = Counter(short.values())
@@ -102,11 +102,12 @@ class Library:
 
     def ranked_devices(self, counts: Mapping[int, int]) -> dict[int, str]:
         """Names by id. GPUs come first, then the user's own before the examples, then the most results."""
-        ranked = sorted(
-            (device for device in self.devices if device["id"] in counts),
-            key=lambda device: (device["kind"] == "cpu", device["example"], -counts[device["id"]]),
-        )
-        return {device["id"]: self.device_names[device["id"]] for device in ranked}
+
+        def rank(device_id: int) -> tuple[int, ...]:
+            device = self.devices[device_id]
+            return device["kind"] == "cpu", device["example"], -counts[device_id], device_id
+
+        return {device_id: self.device_names[device_id] for device_id in sorted(counts, key=rank)}
 
     def devices_of(self, points: Iterable[Point]) -> dict[int, str]:
         return self.ranked_devices(Counter(point["device_id"] for point in points))

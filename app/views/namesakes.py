@@ -1,10 +1,11 @@
 """Benchmarks that share a name across devices but no case: their rates can be shown, but not ranked."""
 
 import shlex
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from importlib.metadata import entry_points
-from itertools import combinations
+from itertools import combinations, islice
+from operator import attrgetter, itemgetter
 
 from warpboard.params import Params, format_value, value_key
 from warpboard.units import RATE_UNITS, format_quantity
@@ -12,6 +13,7 @@ from warpboard.units import RATE_UNITS, format_quantity
 from ..store.points import Point
 from ..tabular import Column, Row, Table
 from .axes import grouped, is_number, show_value, without
+from .entries import Entries
 
 Settings = Mapping[tuple[str, str], Collection[str]]
 MOST_PAIRS = 100
@@ -22,14 +24,10 @@ def _runnable_suites() -> set[str]:
     return entry_points(group="warpboard.suites").names
 
 
-def _command(point: Point, params: Params) -> str | None:
-    """Measures the point's case on the machine where it is run."""
-    if point["suite"] not in _runnable_suites():
-        return point.get("reproduce")
-    assignments = [
-        word for name, value in params.items() for word in ("--param", f"{name}={format_value(value)}")
-    ]
-    return shlex.join(["warpboard", "run", point["suite"], "--benchmark", point["benchmark"], *assignments])
+def command_for(suite: str, params: Params, *options: str) -> str | None:
+    """Measures an installed suite at these params on the machine where it is run."""
+    words = (word for name, value in params.items() for word in ("--param", f"{name}={format_value(value)}"))
+    return shlex.join(["warpboard", "run", suite, *options, *words]) if suite in _runnable_suites() else None
 
 
 def _nearest(points: Sequence[Point], other: Point) -> Point:
@@ -68,25 +66,33 @@ def _rows(one: Point, other: Point, settings: Settings) -> list[Row]:
                 "rate": own_kind and format_quantity(point["rates"][own_kind], RATE_UNITS[own_kind]),
                 "differs": " ".join(differing),
                 "other_device": rival["device_name"],
-                "command": _command(point, params),
+                "command": command_for(point["suite"], params, "--benchmark", point["benchmark"])
+                or point.get("reproduce"),
             }
         )
     return rows
 
 
-def namesakes(
-    by_name: Mapping[str, Sequence[Point]], sharing: Collection[tuple[str, int, int]], settings: Settings
-) -> Table:
-    """`sharing` holds a benchmark's name and two device ids wherever those have a case in common."""
+def _strangers(everything: Sequence[Entries]) -> Iterator[tuple[list[Point], list[Point]]]:
+    """The points of two devices of a kind that have a benchmark's name in common, but none of its cases."""
+    for named in grouped(everything, attrgetter("benchmark")).values():
+        cases = [case for entries in named for case in entries.cases.values()]
+        companies = set(map(frozenset, cases))
+        if len(companies) == 1:
+            continue
+        by_device = grouped((point for case in cases for point in case.values()), itemgetter("device_id"))
+        for one, other in combinations(sorted(by_device, key=lambda key: len(by_device[key])), 2):
+            kinds = {by_device[device_id][0]["device_kind"] == "cpu" for device_id in (one, other)}
+            if len(kinds) == 1 and not any(one in company and other in company for company in companies):
+                yield by_device[one], by_device[other]
+
+
+def namesakes(everything: Sequence[Entries]) -> Table:
+    settings = {(entries.suite, entries.benchmark): entries.settings for entries in everything}
     rows: list[Row] = []
-    for name, points in by_name.items():
-        by_device = sorted(grouped(points, lambda point: point["device_id"]).values(), key=len)
-        for fewer, more in combinations(by_device, 2):
-            if (name, fewer[0]["device_id"], more[0]["device_id"]) not in sharing and len(
-                rows
-            ) < 2 * MOST_PAIRS:
-                second = _nearest(more, max(fewer, key=lambda point: point["time"]))
-                rows += _rows(_nearest(fewer, second), second, settings)
+    for fewer, more in islice(_strangers(everything), MOST_PAIRS):
+        second = _nearest(more, max(fewer, key=itemgetter("time")))
+        rows += _rows(_nearest(fewer, second), second, settings)
     columns = [
         Column("benchmark", "Benchmark"),
         Column("device", "Device"),

@@ -45,7 +45,7 @@ def overview(library: Library) -> dict[str, Any]:
             "results": sum(count["results"] for count in own),
             "at": clock.to_iso(max(count["at"] for count in own)),
         }
-        for device in library.devices
+        for device in library.devices.values()
         if (own := counts.get(device["id"]))
     ]
     devices.sort(

@@ -137,7 +137,7 @@ class Scope:
 
     def device_ids(self) -> list[int]:
         """Those that the selection admits."""
-        return [device["id"] for device in self.library.devices if self.selection.admits_device(device)]
+        return [key for key, device in self.library.devices.items() if self.selection.admits_device(device)]
 
     def pick_device(self, names: Mapping[int, str]) -> int:
         """The id of one device, to which the scope is narrowed."""

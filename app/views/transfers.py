@@ -9,7 +9,7 @@ from warpboard.units import metric_value
 from ..store import catalog
 from ..store.points import Point
 from ..store.shapes import Shape
-from .axes import Axis, by_params, constant_params, find_axes, grouped, settings_of, show_params, without
+from .axes import Axis, by_params, constant_params, grouped, settings_of, show_params, size_axes, without
 from .ranking import conditions_of
 from .scope import MOST_POINTS, Scope
 
@@ -79,7 +79,7 @@ def pair_with_cpu(scope: Scope, gpu: Sequence[Point], loaded: Sequence[Point]) -
 
     gpu = [point | {"cpu": None} for point in gpu]
     pair(gpu, loaded)
-    cpus = [device["id"] for device in scope.library.devices if device["kind"] == "cpu"]
+    cpus = [key for key, device in scope.library.devices.items() if device["kind"] == "cpu"]
     by_run = grouped(gpu, lambda point: point["run_id"])
     with_cpu = catalog.runs_on(scope.library.connection, list(by_run)[:MOST_RUNS], cpus)
     for run_id in with_cpu:
@@ -93,7 +93,7 @@ def pair_with_cpu(scope: Scope, gpu: Sequence[Point], loaded: Sequence[Point]) -
 def find_offloads(points: Sequence[Point]) -> list[Offload]:
     """Of one benchmark, the longest sweeps first."""
     settings, constant = settings_of(points), constant_params(points)
-    axis = next((axis for axis in find_axes(points, settings) if axis.names[0] not in settings), Axis())
+    axis = next(iter(size_axes(points, settings)), Axis())
     found = []
     for group in grouped(
         points,

@@ -8,7 +8,7 @@ from warpboard.units import format_quantity, format_ratio, format_share
 
 from ..store.points import Point
 from ..tabular import Column, Table
-from .axes import Axis, constant_params, find_axes, grouped, settings_of, show_params, without
+from .axes import Axis, constant_params, grouped, settings_of, show_params, size_axes, without
 from .charts import Chart, category_axis, hover, label, row_axis, translucent
 from .dispatch import dispatch_table
 from .facets import Facets
@@ -172,7 +172,7 @@ def winners(scope: Scope) -> View:
     if not (held := contests(points, settings, clock)):
         return scope.nothing("No result here has a time, so nothing can win." if points else "")
 
-    axes = [axis for axis in find_axes([c.winner for c in held], settings) if axis.names[0] not in settings]
+    axes = size_axes([contest.winner for contest in held], settings)
     axis = scope.pick_axis("x", "Across", axes)
     others = [other for other in axes if not set(other.names) & set(axis.names)]
     rows = scope.pick_axis("rows", "Down", others if len(others) > 1 else [], "All other params")

@@ -1,0 +1,69 @@
+"""The result with which each device enters each case of a benchmark."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from operator import itemgetter
+from typing import Any
+
+from ..store.points import Point
+from .axes import grouped, settings_of
+from .ranking import by_conditions, contests
+
+MATCHES = {"best": "Best variant", "same": "Same variant", "exact": "Same variant and setting"}
+#: Points by device id.
+Case = dict[int, Point]
+
+
+@dataclass
+class Entries:
+    suite: str
+    benchmark: str
+    settings: frozenset[str]
+    #: Under keys that sort.
+    cases: dict[tuple[Any, str], Case]
+
+    @cached_property
+    def shared(self) -> list[Case]:
+        return [case for case in self.cases.values() if len(case) > 1]
+
+    def speeds(self, reference: int) -> dict[int, list[float]]:
+        """Each other device's speeds as multiples of the reference's, on the cases that they share."""
+        found: defaultdict[int, list[float]] = defaultdict(list)
+        for case in self.shared:
+            if reference in case:
+                seconds = case[reference]["time"]
+                for device_id, point in case.items():
+                    found[device_id].append(seconds / point["time"])
+        found.pop(reference, None)
+        return dict(found)
+
+
+def _entries(points: Sequence[Point], match: str) -> Entries:
+    """Each device enters under one group of conditions: the one that most devices have."""
+    settings = frozenset() if match == "exact" else settings_of(points)
+    groups = {key: by_conditions(own) for key, own in grouped(points, itemgetter("device_id")).items()}
+    usual = Counter(conditions for own in groups.values() for conditions in own)
+    cases: defaultdict[tuple[Any, str], Case] = defaultdict(dict)
+    for device_id, own in groups.items():
+        for contest in contests(own[max(own, key=usual.__getitem__)], settings):
+            if match == "best":
+                cases[contest.params.key, ""][device_id] = contest.winner
+            else:
+                for _, point in contest.ranked:
+                    cases[contest.params.key, point["variant"]][device_id] = point
+    return Entries(points[0]["suite"], points[0]["benchmark"], settings, dict(cases))
+
+
+def find_entries(points: Sequence[Point], match: str, devices: Mapping[int, str]) -> list[Entries]:
+    """By suite, and then in the order in which the first of the devices ran them."""
+    rank = {device_id: index for index, device_id in enumerate(devices)}
+
+    def order(own: Sequence[Point]) -> tuple[Any, ...]:
+        return own[0]["suite"], min((rank[p["device_id"]], p["position"]) for p in own), own[0]["benchmark"]
+
+    return [
+        _entries(own, match)
+        for own in sorted(grouped(points, itemgetter("suite", "benchmark")).values(), key=order)
+    ]
