@@ -17,7 +17,7 @@ from .errors import Refusal
 from .pages.assets import PLOTLY_FILE
 from .rendering import FRONTEND, templates
 from .store.ingest import store_run
-from .store.points import find_points
+from .store.points import find_rows
 from .store.runs import describe_runs, find_run
 from .store.selection import Selection
 from .views.axes import grouped
@@ -58,15 +58,20 @@ def write_report(library: Library, selection: Selection) -> bytes:
     asked = [
         item for item in library.benchmarks if selection.admits_benchmark(item["suite"], item["benchmark"])
     ]
-    narrowed = (replace(selection, suites=[item["suite"]], benchmarks=[item["benchmark"]]) for item in asked)
-    firsts = [point for own in narrowed for point in find_points(connection, own, 1)[0]]
-    if not firsts:
+    names = [
+        (item["suite"], item["benchmark"])
+        for item in asked
+        if find_rows(
+            connection, replace(selection, suites=[item["suite"]], benchmarks=[item["benchmark"]]), 1
+        )[0]
+    ]
+    if not names:
         raise InputError("no results match, so there is nothing to report")
-    if len(firsts) > MOST_BENCHMARKS:
+    if len(names) > MOST_BENCHMARKS:
         raise InputError(
-            f"a report holds at most {MOST_BENCHMARKS} benchmarks, not {len(firsts)}: name a suite or a run"
+            f"a report holds at most {MOST_BENCHMARKS} benchmarks, not {len(names)}: name a suite or a run"
         )
-    sections = list(_sections(library, selection, [(point["suite"], point["benchmark"]) for point in firsts]))
+    sections = list(_sections(library, selection, names))
     run_ids = dict.fromkeys(
         row["run_id"] for name, _, view in sections if name == "explore" for row in view.tables[0].rows
     )

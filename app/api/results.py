@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from ..store import points
+from ..store.points import find_rows, read_results
 from ..views.library import Library
 from ..web import Db, Limit, Selected, json_response
 
@@ -15,7 +15,8 @@ def list_results(
 ) -> Response:
     """The latest result of each case, device and conditions. `param.NAME=VALUE` filters by a param."""
     with database.read() as connection:
-        items, following = points.find_points(connection, selection, limit, cursor, telemetry=True)
+        rows, following = find_rows(connection, selection, limit, cursor)
+        items = read_results(connection, rows)
     return json_response({"items": items, "next": following})
 
 

@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from operator import itemgetter
-from typing import Any, Literal, TypeVar
+from operator import attrgetter
+from typing import Any, Literal, TypeGuard, TypeVar
 
 from warpboard.params import Params, Value, format_value, value_key
 from warpboard.units import format_size
 
-from ..store.points import CaseParams, Point
+from .point import CaseParams, Point
 
 #: Params that say how much of the machine a call gets, as people spell them.
 RESOURCE = re.compile(
@@ -31,7 +31,7 @@ def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, 
     return dict(groups)
 
 
-def is_number(value: object) -> bool:
+def is_number(value: object) -> TypeGuard[float]:
     return type(value) in (int, float)
 
 
@@ -56,19 +56,19 @@ def _show_params(names: tuple[str, ...], *values: Value) -> str:
 
 
 def without(point: Point, names: Iterable[str]) -> CaseParams:
-    params: CaseParams = point["params"]
+    params: CaseParams = point.params
     return params.without(frozenset(names))
 
 
 def by_params(points: Iterable[Point], hidden: Iterable[str]) -> dict[Any, list[Point]]:
     """Grouped by the params that are not `hidden`, under a key that sorts."""
     names = frozenset(hidden)
-    return grouped(points, lambda point: point["params"].without(names).key)
+    return grouped(points, lambda point: point.params.without(names).key)
 
 
 def distinct_params(points: Iterable[Point]) -> Collection[CaseParams]:
     """Far fewer than the points, as a rule. Equal ones may occur twice."""
-    return {id(point["params"]): point["params"] for point in points}.values()
+    return {id(point.params): point.params for point in points}.values()
 
 
 def param_values(points: Iterable[Point]) -> dict[str, list[Value]]:
@@ -96,16 +96,16 @@ def settings_of(points: Sequence[Point]) -> frozenset[str]:
     """
     spellings = set(map(frozenset, distinct_params(points)))
     found = set(filter(RESOURCE.fullmatch, frozenset().union(*spellings)))
-    for run in grouped(points, itemgetter("run_id")).values() if len(spellings) > 1 else ():
+    for run in grouped(points, attrgetter("run.id")).values() if len(spellings) > 1 else ():
         by_variant = [
-            set().union(*distinct_params(group)) for group in grouped(run, itemgetter("variant")).values()
+            set().union(*distinct_params(group)) for group in grouped(run, attrgetter("variant")).values()
         ]
         found |= set.union(*by_variant) - set.intersection(*by_variant)
 
     def keeps_work(name: str) -> bool:
-        measured = (point for point in points if point.get("work") and name in point["params"])
-        sweeps = grouped(measured, lambda p: (p["run_id"], p["variant"], without(p, [name]).key))
-        return all(point["work"] == sweep[0]["work"] for sweep in sweeps.values() for point in sweep)
+        measured = (point for point in points if point.work and name in point.params)
+        sweeps = grouped(measured, lambda p: (p.run.id, p.variant, without(p, [name]).key))
+        return all(point.work == sweep[0].work for sweep in sweeps.values() for point in sweep)
 
     return frozenset(filter(keeps_work, found))
 
@@ -128,17 +128,17 @@ class Axis:
         return "×".join(self.names) if self.kind == "shape" else ",".join(self.names)
 
     def holds(self, point: Point) -> bool:
-        values = set(map(point["params"].get, self.names))
+        values = set(map(point.params.get, self.names))
         return None not in values and (self.kind != "equal" or len(values) == 1)
 
     def place(self, point: Point) -> tuple[tuple[int, Value], ...]:
         """A key to sort and group by."""
         if self.kind == "shape":
-            return tuple(value_key(point["params"][name]) for name in self.names)
-        return (value_key(point["params"][self.names[0]]),) if self.names else ()
+            return tuple(value_key(point.params[name]) for name in self.names)
+        return (value_key(point.params[self.names[0]]),) if self.names else ()
 
     def number(self, point: Point) -> float | None:
-        value = point["params"][self.names[0]] if self.names and self.kind != "shape" else None
+        value = point.params[self.names[0]] if self.names and self.kind != "shape" else None
         return value if is_number(value) else None
 
     def tick(self, point: Point) -> str:

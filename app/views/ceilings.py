@@ -1,10 +1,11 @@
 """What each device reached at best in the `ceilings` suite, and how near other results come."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from ..store.points import Point, find_points
+from ..store.points import find_results
 from ..store.selection import Selection
 
 SUITE = "ceilings"
@@ -23,14 +24,13 @@ Ceilings = dict[tuple[int, str], Ceiling]
 def find_ceilings(connection: sa.Connection) -> Ceilings:
     """By device id and name."""
     found: Ceilings = {}
-    for point in find_points(connection, Selection(suites=[SUITE]))[0]:
-        kind = "flops" if "flops" in point["rates"] else "bytes"
-        key, rate = (point["device_id"], point["benchmark"]), point["rates"].get(kind)
+    for result in find_results(connection, Selection(suites=[SUITE])):
+        kind = "flops" if "flops" in result["rates"] else "bytes"
+        key, rate = (result["device_id"], result["benchmark"]), result["rates"].get(kind)
         if rate and (key not in found or rate > found[key].rate):
-            found[key] = Ceiling(point["benchmark"], kind, rate)
+            found[key] = Ceiling(result["benchmark"], kind, rate)
     return found
 
 
-def ceiling_share(point: Point, ceilings: Ceilings) -> float | None:
-    ceiling = ceilings.get((point["device_id"], point.get("ceiling", "")))
-    return point["rates"][ceiling.kind] / ceiling.rate if ceiling and ceiling.kind in point["rates"] else None
+def ceiling_share(ceiling: Ceiling | None, rates: Mapping[str, float]) -> float | None:
+    return rates[ceiling.kind] / ceiling.rate if ceiling and ceiling.kind in rates else None

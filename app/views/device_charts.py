@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from operator import itemgetter
+from operator import attrgetter
 from statistics import geometric_mean
 
 from warpboard.units import format_ratio
@@ -86,11 +86,11 @@ def side_by_side(scope: Scope, entries: Entries, names: Mapping[int, str]) -> Ch
     points = [point for case in entries.shared for point in case.values()]
     axis = next(iter(size_axes(points, entries.settings)), Axis())
     points = max(by_params(filter(axis.holds, points), {*axis.names, *entries.settings}).values(), key=len)
-    by_device = grouped(points, itemgetter("device_id"))
+    by_device = grouped(points, attrgetter("device.id"))
     lines = []
     for index, (device_id, name) in enumerate(names.items()):
         own = by_device.get(device_id, [])
-        variants = grouped(own, itemgetter("variant"))
+        variants = grouped(own, attrgetter("variant"))
         if len(set(map(axis.place, own))) < len(own):
             lines += [
                 Line(f"{v} · {name}", scope.library.colours[v], group, index) for v, group in variants.items()

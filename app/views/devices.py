@@ -9,13 +9,12 @@ from statistics import geometric_mean
 
 from warpboard.units import format_ratio
 
-from ..store.points import Point
 from ..tabular import Column, Row, Rows, Table
 from .axes import grouped, show_params, without
 from .device_charts import side_by_side, summary
 from .entries import MATCHES, Entries, find_entries
 from .namesakes import namesakes
-from .ranking import conditions_of
+from .point import Point
 from .results_table import status_stats
 from .scope import Scope
 from .view import Note, Stat, View, counted, listed
@@ -26,16 +25,21 @@ MOST_DEVICES, MOST_BENCHMARK_CHARTS = 12, 8
 def _case_row(pair: tuple[Entries, Point, Point]) -> Row:
     entries, point, rival = pair
     problem = without(point, entries.settings)
-    return {name: point[name] for name in ("suite", "benchmark", "variant", "time", "path")} | {
+    return {
+        "suite": point.suite,
+        "benchmark": point.benchmark,
+        "variant": point.variant,
+        "time": point.time,
+        "path": point.path,
         "params": show_params(problem),
-        "device": point["device_name"],
+        "device": point.device.name,
         "settings": show_params(without(point, problem)),
-        "reference": rival["device_name"],
-        "reference_variant": rival["variant"],
+        "reference": rival.device.name,
+        "reference_variant": rival.variant,
         "reference_settings": show_params(without(rival, problem)),
-        "reference_time": rival["time"],
-        "reference_path": rival["path"],
-        "speed": rival["time"] / point["time"],
+        "reference_time": rival.time,
+        "reference_path": rival.path,
+        "speed": rival.seconds / point.seconds,
     }
 
 
@@ -105,7 +109,7 @@ def _stats(shared: Sequence[Entries], names: Mapping[int, str], reference: int) 
 def _timing_notes(shared: Sequence[Entries], names: Mapping[int, str]) -> Iterator[Note]:
     entered = {key: point for entries in shared for case in entries.shared for key, point in case.items()}
     ways = grouped(
-        filter(entered.__contains__, names), lambda key: conditions_of(entered[key]) or "not stated"
+        filter(entered.__contains__, names), lambda key: entered[key].conditions.text or "not stated"
     )
     if len(ways) > 1:
         text = "; ".join(f"{listed(names[key] for key in own)}: {way}" for way, own in ways.items())
@@ -117,7 +121,7 @@ def _choose_devices(scope: Scope) -> dict[int, str]:
     offered, gpus_only = scope.library.ranked_devices(scope.count_by_device()), not scope.selection.suites
     chosen = scope.offer_devices(offered, "All GPUs" if gpus_only else "All")
     if gpus_only and not scope.selection.devices:
-        chosen = [key for key in chosen if scope.library.devices[key]["kind"] != "cpu"] or chosen
+        chosen = [key for key in chosen if not scope.library.devices[key].is_cpu] or chosen
     if len(chosen) > MOST_DEVICES:
         scope.view.notes.append(
             Note(f"These are the {MOST_DEVICES} devices with most results. Choose others above.")
@@ -133,7 +137,7 @@ def _choose_reference(scope: Scope, everything: Sequence[Entries], names: Mappin
 
     def appeal(device_id: int) -> tuple[int, ...]:
         device = scope.library.devices[device_id]
-        return device_id in company, device["kind"] != "cpu", not device["example"], company[device_id]
+        return device_id in company, not device.is_cpu, not device.example, company[device_id]
 
     options = {str(device_id): name for device_id, name in names.items()}
     return int(scope.choices.one("reference", "Reference", options, default=str(max(names, key=appeal))))
@@ -166,7 +170,7 @@ def devices(scope: Scope) -> View:
         )
     else:
         view.stats += _stats(shared, names, reference)
-    view.stats += status_stats([point for point in points if point["status"] not in ("ok", "skipped")])
+    view.stats += status_stats([point for point in points if point.status not in ("ok", "skipped")])
     if (table := namesakes(everything)).rows:
         view.tables.append(table)
     view.tables.append(_coverage(scope, everything, names))

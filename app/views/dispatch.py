@@ -5,15 +5,15 @@ from itertools import pairwise
 
 from warpboard.params import format_params
 
-from ..store.points import CaseParams, Point
 from ..tabular import Column, Row, Table
 from .axes import Axis, grouped, without
+from .point import CaseParams, Point
 from .ranking import Contest
 
 
 def _lead_of(variant: str, contest: Contest) -> float | None:
     """How long the best other variant takes, as a multiple of this one's time."""
-    seconds = {point["variant"]: time for time, point in contest.ranked}
+    seconds = {point.variant: time for time, point in contest.ranked}
     own = seconds.pop(variant)
     return min(seconds.values()) / own if seconds else None
 
@@ -27,7 +27,7 @@ def _spans(sweep: Sequence[Contest | None]) -> list[tuple[list[Contest], list[tu
     for before, contest in pairwise([None, *sweep]):
         if contest:
             leaders = [
-                (point["variant"], format_params(without(point, contest.params))) for point in contest.leaders
+                (point.variant, format_params(without(point, contest.params))) for point in contest.leaders
             ]
             if before and (still := [leader for leader in spans[-1][1] if leader in leaders]):
                 spans[-1][0].append(contest)

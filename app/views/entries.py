@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from operator import itemgetter
+from operator import attrgetter
 from typing import Any
 
-from ..store.points import Point
 from .axes import grouped, settings_of
+from .point import Point
 from .ranking import by_conditions, contests
 
 MATCHES = {"best": "Best variant", "same": "Same variant", "exact": "Same variant and setting"}
@@ -33,9 +33,9 @@ class Entries:
         found: defaultdict[int, list[float]] = defaultdict(list)
         for case in self.shared:
             if reference in case:
-                seconds = case[reference]["time"]
+                seconds = case[reference].seconds
                 for device_id, point in case.items():
-                    found[device_id].append(seconds / point["time"])
+                    found[device_id].append(seconds / point.seconds)
         found.pop(reference, None)
         return dict(found)
 
@@ -43,7 +43,7 @@ class Entries:
 def _entries(points: Sequence[Point], match: str) -> Entries:
     """Each device enters under one group of conditions: the one that most devices have."""
     settings = frozenset() if match == "exact" else settings_of(points)
-    groups = {key: by_conditions(own) for key, own in grouped(points, itemgetter("device_id")).items()}
+    groups = {key: by_conditions(own) for key, own in grouped(points, attrgetter("device.id")).items()}
     usual = Counter(conditions for own in groups.values() for conditions in own)
     cases: defaultdict[tuple[Any, str], Case] = defaultdict(dict)
     for device_id, own in groups.items():
@@ -52,8 +52,8 @@ def _entries(points: Sequence[Point], match: str) -> Entries:
                 cases[contest.params.key, ""][device_id] = contest.winner
             else:
                 for _, point in contest.ranked:
-                    cases[contest.params.key, point["variant"]][device_id] = point
-    return Entries(points[0]["suite"], points[0]["benchmark"], settings, dict(cases))
+                    cases[contest.params.key, point.variant][device_id] = point
+    return Entries(points[0].suite, points[0].benchmark, settings, dict(cases))
 
 
 def find_entries(points: Sequence[Point], match: str, devices: Mapping[int, str]) -> list[Entries]:
@@ -61,9 +61,9 @@ def find_entries(points: Sequence[Point], match: str, devices: Mapping[int, str]
     rank = {device_id: index for index, device_id in enumerate(devices)}
 
     def order(own: Sequence[Point]) -> tuple[Any, ...]:
-        return own[0]["suite"], min((rank[p["device_id"]], p["position"]) for p in own), own[0]["benchmark"]
+        return own[0].suite, min((rank[p.device.id], p.position) for p in own), own[0].benchmark
 
     return [
         _entries(own, match)
-        for own in sorted(grouped(points, itemgetter("suite", "benchmark")).values(), key=order)
+        for own in sorted(grouped(points, attrgetter("suite", "benchmark")).values(), key=order)
     ]

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from warpboard.units import format_ratio
 
-from ..store.points import Point
 from .axes import constant_params, find_axes, grouped, settings_of, show_params, without
 from .charts import Chart
 from .facets import Facets, plot_of
 from .lines import describe, split_lines
 from .measures import BASELINE, CEILING, ERROR, Measure, find_measures
 from .plot import MOST_LINES, SYMBOLS
-from .ranking import by_conditions, contests, mean_ratio, with_speedups
+from .point import Point, with_speedups
+from .ranking import by_conditions, contests, mean_ratio
 from .results_table import results_table, status_stats
 from .scope import Scope
 from .view import Note, Stat, View, counted, listed
@@ -41,7 +41,7 @@ def _error_against_speed(
                 "opacity": 0.85,
                 "symbol": SYMBOLS[line.style % len(SYMBOLS)],
             },
-            "customdata": [point["path"] for point in line.points],
+            "customdata": [point.path for point in line.points],
             "hovertext": [describe(point, f"Error: {ERROR.read(point):.3g}") for point in line.points],
             "hoverinfo": "text",
         }
@@ -54,20 +54,18 @@ def _error_against_speed(
 def _stats(scope: Scope, points: Sequence[Point], settings: Collection[str], main: Measure) -> Iterator[Stat]:
     """Of the leading device alone, since a rank across devices would mix their conditions."""
     device_id, device = next(iter(scope.library.devices_of(points).items()))
-    own = next(iter(by_conditions(point for point in points if point["device_id"] == device_id).values()))
-    own = [point for point in own if not point.get("lower_precision")]
+    own = next(iter(by_conditions(point for point in points if point.device.id == device_id).values()))
+    own = [point for point in own if not point.lower_precision]
     held = [contest for contest in contests(own, settings) if contest.margin is not None]
     if held:
-        wins = Counter(point["variant"] for contest in held for point in contest.leaders)
+        wins = Counter(point.variant for contest in held for point in contest.leaders)
         variant, count = wins.most_common(1)[0]
         detail = f"wins or ties {count} of {counted(len(held), 'case')}"
         yield Stat(f"Fastest on {device}", variant, detail)
-        best = [point for contest in held for _, point in contest.ranked if point.get("speedup")]
-        rivals = grouped(
-            (p for p in best if p["variant"] != p["baseline"]), lambda p: (p["variant"], p["baseline"])
-        )
+        best = [point for contest in held for _, point in contest.ranked if point.speedup]
+        rivals = grouped((p for p in best if p.variant != p.baseline), lambda p: (p.variant, p.baseline))
         means = {
-            names: mean_ratio([point["speedup"] for point in group]) or 0 for names, group in rivals.items()
+            names: mean_ratio([point.speedup or 1 for point in group]) or 0 for names, group in rivals.items()
         }
         if means:
             names = max(means, key=lambda names: (wins[names[0]], means[names]))
@@ -76,19 +74,16 @@ def _stats(scope: Scope, points: Sequence[Point], settings: Collection[str], mai
     for title, measure in ((f"Peak on {device}", main), ("Nearest to the ceiling", CEILING)):
         if measure.time_power < 0 and (read := [(v, p) for p in own if (v := measure.read(p))]):
             value, top = max(read, key=lambda pair: pair[0])
-            where = f"{top['variant']} {show_params(without(top, constant_params(own)))}"
+            where = f"{top.variant} {show_params(without(top, constant_params(own)))}"
             yield Stat(title, measure.show(value), where)
 
 
 def _choose_baseline(scope: Scope, points: Sequence[Point]) -> tuple[Measure, list[Point]]:
     """Any variant can be the baseline, which is how imported results get one."""
-    declared = Counter(point["baseline"] for point in points if point.get("speedup"))
-    variants = {
-        name: name for name in (*dict(declared.most_common()), *sorted({p["variant"] for p in points}))
-    }
+    declared = Counter(point.baseline for point in points if point.speedup)
+    variants = {name: name for name in (*dict(declared.most_common()), *sorted({p.variant for p in points}))}
     chosen = scope.choices.one("baseline", "Baseline", variants)
-    against = with_speedups([point | {"baseline": chosen} for point in points])
-    return replace(BASELINE, title=f"Speed as a share of {chosen}"), against
+    return replace(BASELINE, title=f"Speed as a share of {chosen}"), with_speedups(points, chosen)
 
 
 def explore(scope: Scope) -> View:
@@ -101,12 +96,12 @@ def explore(scope: Scope) -> View:
         scope.selection = replace(scope.selection, benchmarks=())
         (view.subject,) = scope.selection.suites
     everything = with_speedups(scope.load())
-    by_benchmark = grouped(everything, lambda point: point["benchmark"])
+    by_benchmark = grouped(everything, lambda point: point.benchmark)
     settings = frozenset[str]().union(*map(settings_of, by_benchmark.values()))
     measures = find_measures(everything)
     main = next(iter(measures.values()))
     options = {key: measure.title for key, measure in measures.items()}
-    if len({point["variant"] for point in everything}) > 1:
+    if len({point.variant for point in everything}) > 1:
         options["baseline"] = BASELINE.title
     if "error" in options:
         options[_TRADE_OFF] = "Error against speed"
@@ -117,13 +112,13 @@ def explore(scope: Scope) -> View:
 
     first_filter = len(choices.controls)
     devices = set(scope.offer_devices(scope.library.devices_of(everything)))
-    points = scope.filter_cases([point for point in everything if point["device_id"] in devices])
+    points = scope.filter_cases([point for point in everything if point.device.id in devices])
     if not points:
         return scope.nothing()
     filters, choices.controls[first_filter:] = choices.controls[first_filter:], []
     axes = {axis.key: axis for axis in find_axes(points, settings)}
     if y == _TRADE_OFF:
-        charts = iter([_error_against_speed(scope, points, main, {n for p in points for n in p["params"]})])
+        charts = iter([_error_against_speed(scope, points, main, {n for p in points for n in p.params})])
     else:
         plot = plot_of(scope, scope.pick_axis("x", "Against", list(axes.values())), measure)
         splits = {"params": "Auto", "device": "Device", "variant": "Variant", "none": "Nothing"}
@@ -138,14 +133,14 @@ def explore(scope: Scope) -> View:
     choices.controls += filters
 
     view.add_charts(charts)
-    if lacking := [point for point in points if point["status"] == "ok" and measure.read(point) is None]:
-        variants = listed(point["variant"] for point in lacking)
+    if lacking := [point for point in points if point.status == "ok" and measure.read(point) is None]:
+        variants = listed(point.variant for point in lacking)
         view.notes.append(
             Note(f"No value for “{measure.title}”: {counted(len(lacking), 'result')} of {variants}.")
         )
     if not whole_suite:
         view.stats += _stats(scope, points, settings, main)
     view.stats += status_stats(points)
-    ordered = sorted(points, key=lambda p: (without(p, settings).key, p["time"] is None, p["time"] or 0))
+    ordered = sorted(points, key=lambda p: (without(p, settings).key, p.time is None, p.time or 0))
     view.tables.append(results_table(ordered))
     return scope.finish(points)

@@ -3,20 +3,19 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from operator import itemgetter
+from operator import attrgetter
 
-from ..store.points import Point
 from .axes import Axis, by_params, constant_params, find_axes, grouped, show_params, without
 from .charts import Chart
 from .lines import split_lines
 from .measures import RATES, Measure
 from .plot import Plot
+from .point import Point
 from .scope import Scope
 from .view import joined, listed
 
 CROWDED_LINES = 16
 NEARLY_EQUAL = 1.05
-_FIELDS = {"device": "device_name", "variant": "variant"}
 
 
 @dataclass
@@ -44,9 +43,9 @@ class Facets:
         constant = constant_params(points)
         facets: defaultdict[str, list[Point]] = defaultdict(list)
         for _, same in sorted(by_params(points, hidden).items()):
-            if self.by in _FIELDS:
+            if self.by in ("device", "variant"):
                 for point in same:
-                    facets[point[_FIELDS[self.by]]].append(point)
+                    facets[point.device.name if self.by == "device" else point.variant].append(point)
             else:
                 own = without(same[0], {*hidden, *constant})
                 facets[
@@ -54,16 +53,16 @@ class Facets:
                 ] += same
         largest = sorted(facets.items(), key=lambda item: -len(item[1]))
         for name, group in (part for whole in largest for part in self._uncrowded(*whole)):
-            if all(plot.measure.read(point) is None and point["status"] == "ok" for point in group):
+            if all(plot.measure.read(point) is None and point.status == "ok" for point in group):
                 continue
             swept = [s for s in sorted(self.settings) if s not in plot.axis.names and _sweeps(group, s)]
             along = len(set(map(plot.axis.place, group))) > 1
             title = plot.measure.title + (f" by {plot.axis.title}" if along else "")
-            devices = {point["device_name"] for point in group}
+            devices = {point.device.name for point in group}
             details = (
                 len(devices) == 1 and self.by != "device" and devices.pop(),
                 show_params(
-                    constant if along else constant | {k: group[0]["params"][k] for k in plot.axis.names}
+                    constant if along else constant | {k: group[0].params[k] for k in plot.axis.names}
                 ),
                 swept and f"at the best {listed(swept)}",
             )
@@ -72,14 +71,14 @@ class Facets:
 
     def _uncrowded(self, name: str, points: list[Point]) -> list[tuple[str, list[Point]]]:
         """By default, devices get charts of their own once one chart would be a tangle."""
-        if self.by != "params" or len({(p["variant"], p["device_id"]) for p in points}) <= CROWDED_LINES:
+        if self.by != "params" or len({(p.variant, p.device.id) for p in points}) <= CROWDED_LINES:
             return [(name, points)]
-        by_device = grouped(points, itemgetter("device_id"))
+        by_device = grouped(points, attrgetter("device.id"))
         return [(name, by_device[device_id]) for device_id in self.scope.library.devices_of(points)]
 
 
 def _sweeps(points: Sequence[Point], name: str) -> bool:
-    return len({point["params"][name] for point in points if name in point["params"]}) > 1
+    return len({point.params[name] for point in points if name in point.params}) > 1
 
 
 def _share_captions(marks: Iterable[tuple[float, str]]) -> list[tuple[float, str]]:
@@ -100,10 +99,10 @@ def plot_of(scope: Scope, axis: Axis, measure: Measure) -> Plot:
     def marks(points: Sequence[Point]) -> list[tuple[float, str]]:
         if measure.unit == "%":
             return [(1, "")]
-        named = {(point["device_id"], point["ceiling"]): point for point in points if point["ceiling_share"]}
-        several = len({point["device_id"] for point in points if point["device_kind"] != "cpu"}) > 1
+        named = {(point.device.id, point.ceiling): point for point in points if point.ceiling_share}
+        several = len({point.device.id for point in points if not point.device.is_cpu}) > 1
         return _share_captions(
-            (ceiling.rate, f"{ceiling.name} ceiling" + f", {point['device_name']}" * several)
+            (ceiling.rate, f"{ceiling.name} ceiling" + f", {point.device.name}" * several)
             for key, point in named.items()
             if measure is RATES[(ceiling := scope.library.ceilings[key]).kind]
         )

@@ -13,20 +13,33 @@ import sqlalchemy as sa
 from ..database import in_lists
 from ..store import catalog
 from ..store.devices import list_devices
-from ..store.points import Point, find_points
+from ..store.points import ResultRow, find_rows
 from ..store.selection import Selection
 from ..store.shapes import Samples, Shape, sample_shapes
 from ..store.stamps import read_stamps
 from .axes import grouped
 from .ceilings import SUITE as CEILINGS
-from .ceilings import Ceilings, ceiling_share, find_ceilings
+from .ceilings import Ceilings, find_ceilings
 from .colours import variant_colours
 from .memory import Found, memory_of
-from .view import result_path
+from .point import Device, Point, read_points
 
 _VERBOSE = re.compile(r"^NVIDIA |\((R|TM)\)|( \d+-Core)? Processor| CPU @ [\d.]+GHz| \d+GB HBM\w*")
 _Value = TypeVar("_Value")
 Item = dict[str, Any]
+
+
+def _named(details: Sequence[Item]) -> dict[int, Device]:
+    """With short names, where that leaves them distinct."""
+    names = {device["id"]: device["label"] for device in details}
+    for needless in (_VERBOSE, re.compile(r" \(example\)$")):
+        short = {device_id: needless.sub("", name) for device_id, name in names.items()}
+        uses = Counter(short.values())
+        names |= {device_id: name for device_id, name in short.items() if name and uses[name] == 1}
+    return {
+        d["id"]: Device(d["id"], d["label"], names[d["id"]], d["kind"] == "cpu", d["example"])
+        for d in details
+    }
 
 
 class Library:
@@ -34,9 +47,10 @@ class Library:
 
     def __init__(self, connection: sa.Connection) -> None:
         self.connection = connection
-        self.devices = {device["id"]: device for device in list_devices(connection)}
+        self.device_details = list_devices(connection)
         self._stamps = read_stamps(connection)
-        self._memory = memory_of(connection, self.devices)
+        self._memory = memory_of(connection, self.device_details)
+        self.devices = self._memory.fact("devices", None, lambda: _named(self.device_details))
 
     def _stamp(self, suites: Sequence[str]) -> object:
         """Of these suites or of all, and of the ceilings that their points are set against."""
@@ -84,50 +98,34 @@ class Library:
         return self._memory.fact("colours", stamp, lambda: variant_colours(self.connection))
 
     def colours_of(self, points: Iterable[Point]) -> dict[str, str]:
-        return {variant: self.colours[variant] for variant in dict.fromkeys(p["variant"] for p in points)}
+        return {variant: self.colours[variant] for variant in dict.fromkeys(p.variant for p in points)}
 
     @cached_property
     def ceilings(self) -> Ceilings:
         return self._memory.fact("ceilings", self._stamp([CEILINGS]), lambda: find_ceilings(self.connection))
-
-    @cached_property
-    def device_names(self) -> dict[int, str]:
-        """Labels short enough for a legend, where that leaves them distinct."""
-        names = {device_id: device["label"] for device_id, device in self.devices.items()}
-        for needless in (_VERBOSE, re.compile(r" \(example\)$")):
-            short = {device_id: needless.sub("", name) for device_id, name in names.items()}
-            uses = Counter(short.values())
-            names |= {device_id: name for device_id, name in short.items() if name and uses[name] == 1}
-        return names
 
     def ranked_devices(self, counts: Mapping[int, int]) -> dict[int, str]:
         """Names by id. GPUs come first, then the user's own before the examples, then the most results."""
 
         def rank(device_id: int) -> tuple[int, ...]:
             device = self.devices[device_id]
-            return device["kind"] == "cpu", device["example"], -counts[device_id], device_id
+            return device.is_cpu, device.example, -counts[device_id], device_id
 
-        return {device_id: self.device_names[device_id] for device_id in sorted(counts, key=rank)}
+        return {device_id: self.devices[device_id].name for device_id in sorted(counts, key=rank)}
 
     def devices_of(self, points: Iterable[Point]) -> dict[int, str]:
-        return self.ranked_devices(Counter(point["device_id"] for point in points))
+        return self.ranked_devices(Counter(point.device.id for point in points))
 
     def points(self, selection: Selection, limit: int) -> Found:
-        """Enriched points, and whether there are more."""
+        """Up to `limit` points, and whether there are more."""
 
         def read() -> Found:
-            points, following = find_points(self.connection, selection, limit)
-            return self.enriched(points), following is not None
+            rows, following = find_rows(self.connection, selection, limit)
+            return self.read(rows), following is not None
 
         # A chosen run of another suite may have been deleted.
         stamp = self._stamp(() if selection.runs else selection.suites)
         return self._memory.points(repr((selection, limit)), stamp, read)
 
-    def enriched(self, points: list[Point]) -> list[Point]:
-        """Adds what views need to points that are fresh from the store."""
-        ceilings, names = self.ceilings, self.device_names
-        for point in points:
-            point["ceiling_share"] = ceiling_share(point, ceilings)
-            point["device_name"] = names[point["device_id"]]
-            point["path"] = result_path(point["run_id"], point["position"])
-        return points
+    def read(self, rows: Sequence[ResultRow]) -> list[Point]:
+        return read_points(self.connection, rows, self.devices, self.ceilings)

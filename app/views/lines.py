@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 from warpboard.units import format_first_rate, format_quantity, format_ratio
 
-from ..store.points import Point
 from .axes import constant_params, grouped, show_params, without
 from .charts import Trace, hover, label
 from .colours import nth_colour
-from .ranking import conditions_of, differing_conditions
+from .point import Point
 from .view import joined
 
 
@@ -30,30 +29,28 @@ class Line:
         return {"name": label(joined(self.name, self.group), 90), "meta": short}
 
 
-def source_of(point: Point) -> str:
-    source = f"{point['branch'] or ''} {(point['commit'] or '')[:8]}".strip()
-    return f"{source} (dirty or detached)".lstrip() if point["provisional"] else source
-
-
 def describe(point: Point, *more: str) -> str:
     """A point's hover text."""
-    if point["status"] == "ok":
-        figures = " · ".join(
-            filter(None, (format_quantity(point["time"], "s"), format_first_rate(point["rates"])))
-        )
+    if point.status == "ok":
+        figures = " · ".join(filter(None, (format_quantity(point.time, "s"), format_first_rate(point.rates))))
     else:
-        figures = f"{point['status']}: {point.get('message', '')}"
-    against = point.get("speedup") and point["variant"] != point["baseline"]
+        figures = f"{point.status}: {point.message}"
+    speedup = point.speedup if point.baseline not in ("", point.variant) else None
     return hover(
-        f"{point['variant']} on {point['device_name']}",
-        f"{point['benchmark']} {show_params(point['params'])}",
+        f"{point.variant} on {point.device.name}",
+        f"{point.benchmark} {show_params(point.params)}",
         figures,
         *more,
-        f"{format_ratio(point['speedup'])} the speed of {point['baseline']}" if against else "",
-        conditions_of(point),
-        source_of(point),
-        ", ".join(point.get("flags", ())),
+        f"{format_ratio(speedup)} the speed of {point.baseline}" if speedup else "",
+        point.conditions.text,
+        point.run.source,
+        ", ".join(point.flags),
     )
+
+
+def _differing_conditions(points: Sequence[Point]) -> list[str]:
+    stated = {point.conditions.text: point.conditions for point in points}.values()
+    return [name for name in set().union(*stated) if len({own.get(name) for own in stated}) > 1]
 
 
 def split_lines(points: Sequence[Point], hidden: Collection[str], colours: Mapping[str, str]) -> list[Line]:
@@ -61,32 +58,34 @@ def split_lines(points: Sequence[Point], hidden: Collection[str], colours: Mappi
     hidden = frozenset(hidden)
     groups = grouped(
         points,
-        lambda p: (p["variant"], p["device_id"], p["benchmark"], conditions_of(p), without(p, hidden).key),
+        lambda p: (p.variant, p.device.id, p.benchmark, p.conditions.text, without(p, hidden).key),
     )
     hidden = hidden.union(constant_params(points))
     devices = sorted(
-        grouped(points, lambda point: point["device_id"]).values(),
-        key=lambda group: (group[0]["device_kind"] == "cpu", group[0]["example"], -len(group)),
+        grouped(points, lambda point: point.device.id).values(),
+        key=lambda group: (group[0].device.is_cpu, group[0].device.example, -len(group)),
     )
-    device_order = {group[0]["device_id"]: index for index, group in enumerate(devices)}
-    differing = {group[0]["device_id"]: differing_conditions(group) for group in devices}
+    device_order = {group[0].device.id: index for index, group in enumerate(devices)}
+    differing = {group[0].device.id: _differing_conditions(group) for group in devices}
     benchmarks = {name: index for index, name in enumerate(dict.fromkeys(key[2] for key in groups))}
     # Other tools name their implementations as benchmarks, which then take the variants' part.
     by_benchmark = len(benchmarks) > 1 and len({key[0] for key in groups}) == 1
     lines = []
     styles: dict[str, set[int]] = {}
     for key in sorted(
-        groups, key=lambda key: (device_order[key[1]], min(point["position"] for point in groups[key]))
+        groups, key=lambda key: (device_order[key[1]], min(point.position for point in groups[key]))
     ):
         variant, device_id, benchmark, *_ = key
         colour = nth_colour(benchmarks[benchmark]) if by_benchmark else colours[variant]
         first = groups[key][0]
         parts = (
             len(benchmarks) > 1 and benchmark,
-            not by_benchmark and variant + " (lower precision)" * bool(first.get("lower_precision")),
+            not by_benchmark and variant + " (lower precision)" * bool(first.lower_precision),
             show_params(without(first, hidden)),
         )
-        group = joined(len(devices) > 1 and first["device_name"], conditions_of(first, differing[device_id]))
+        group = joined(
+            len(devices) > 1 and first.device.name, first.conditions.describe(differing[device_id])
+        )
         used = styles.setdefault(colour, set())
         style = max(device_order[device_id], max(used, default=-1) + 1)
         used.add(style)

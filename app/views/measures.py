@@ -8,10 +8,10 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from warpboard.units import RATE_UNITS, format_quantity, format_ratio, format_share, metric_value, scale_for
+from warpboard.units import RATE_UNITS, format_quantity, format_ratio, format_share, scale_for
 
-from ..store.points import Point
 from .charts import label
+from .point import Point
 
 RATE_TITLES = {"flops": "Compute rate", "edges": "Edge rate", "bytes": "Bandwidth", "items": "Throughput"}
 _METRIC_TITLES = {
@@ -39,10 +39,10 @@ class Measure:
 
     def band(self, point: Point, value: float) -> tuple[float, float]:
         """The value at the quartiles of the point's times."""
-        if not (self.time_power and point["time"] and point["time_low"]):
+        if not (self.time_power and point.time and point.time_low and point.time_high):
             return value, value
-        one = value * (point["time_low"] / point["time"]) ** self.time_power
-        other = value * (point["time_high"] / point["time"]) ** self.time_power
+        one = value * (point.time_low / point.time) ** self.time_power
+        other = value * (point.time_high / point.time) ** self.time_power
         return (one, other) if one <= other else (other, one)
 
     def axis(self, values: Sequence[float], scale: str = "") -> tuple[float, dict[str, Any]]:
@@ -75,36 +75,31 @@ def log_ticks(least: float, most: float) -> list[float]:
     return [float(f"{step}e{power}") for power in powers for step in steps]
 
 
-def check_error(point: Point) -> float | None:
-    return (point.get("check") or {}).get("error")
-
-
 def _rate(kind: str, point: Point) -> float | None:
-    rate: float | None = point["rates"].get(kind)
-    return rate
+    return point.rates.get(kind)
 
 
-TIME = Measure("Time", "s", lambda point: point["time"], 1)
+TIME = Measure("Time", "s", lambda point: point.time, 1)
 RATES = {
     kind: Measure(RATE_TITLES[kind], unit, partial(_rate, kind), -1) for kind, unit in RATE_UNITS.items()
 }
-BASELINE = Measure("Share of the baseline", "%", lambda point: point.get("speedup"), -1)
-CEILING = Measure("Share of the ceiling", "%", lambda point: point.get("ceiling_share"), -1)
-ERROR = Measure("Error", "", lambda point: check_error(point) if point["status"] == "ok" else None)
+BASELINE = Measure("Share of the baseline", "%", lambda point: point.speedup, -1)
+CEILING = Measure("Share of the ceiling", "%", lambda point: point.ceiling_share, -1)
+ERROR = Measure("Error", "", lambda point: point.error if point.status == "ok" else None)
 
 
 def metric_units(points: Sequence[Point]) -> dict[str, str]:
     """Each metric's unit, as the first point that has it states it."""
-    names = dict.fromkeys(chain.from_iterable(point["metrics"] for point in points))
-    units = {name: metric["unit"] for point in reversed(points) for name, metric in point["metrics"].items()}
+    names = dict.fromkeys(chain.from_iterable(point.metrics for point in points))
+    units = {name: metric["unit"] for point in reversed(points) for name, metric in point.metrics.items()}
     return {name: units[name] for name in names}
 
 
 def find_measures(points: Sequence[Point]) -> dict[str, Measure]:
     """Those that some point has. The first is the default: the rate that most points state, else time."""
-    have = Counter(chain.from_iterable(point["rates"] for point in points))
+    have = Counter(chain.from_iterable(point.rates for point in points))
     found = {kind: RATES[kind] for kind in sorted(RATES, key=lambda kind: -have[kind]) if have[kind]}
-    timed = sum(point["time"] is not None for point in points)
+    timed = sum(point.time is not None for point in points)
     found = {"time": TIME} | found if max(have.values(), default=0) < timed else found | {"time": TIME}
     for key, measure in (("baseline", BASELINE), ("ceiling", CEILING), ("error", ERROR)):
         if any(measure.read(point) for point in points):
@@ -119,4 +114,4 @@ def find_measures(points: Sequence[Point]) -> dict[str, Measure]:
 
 
 def _metric(name: str, unit: str, point: Point) -> float | None:
-    return metric_value(point, name) if point["metrics"].get(name, {}).get("unit") == unit else None
+    return point.metric(name) if point.metrics.get(name, {}).get("unit") == unit else None

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import sqlalchemy as sa
 
-from ..store.points import Point
+from .point import Point
 
 REMEMBERED_POINTS = 6000
 _Value = TypeVar("_Value")

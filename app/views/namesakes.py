@@ -5,15 +5,15 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from importlib.metadata import entry_points
 from itertools import combinations, islice
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 
-from warpboard.params import Params, format_value, value_key
+from warpboard.params import Params, Value, contains, format_value
 from warpboard.units import RATE_UNITS, format_quantity
 
-from ..store.points import Point
 from ..tabular import Column, Row, Table
 from .axes import grouped, is_number, show_value, without
 from .entries import Entries
+from .point import Point
 
 Settings = Mapping[tuple[str, str], Collection[str]]
 MOST_PAIRS = 100
@@ -30,47 +30,39 @@ def command_for(suite: str, params: Params, *options: str) -> str | None:
     return shlex.join(["warpboard", "run", suite, *options, *words]) if suite in _runnable_suites() else None
 
 
+def _distance(one: Value, other: Value) -> float:
+    """From 0 for equal values to 1."""
+    if is_number(one) and is_number(other) and min(one, other) > 0:
+        return 1 - min(one, other) / max(one, other)
+    return float(one != other)
+
+
 def _nearest(points: Sequence[Point], other: Point) -> Point:
     def distance(point: Point) -> float:
-        pairs = [
-            (value, other["params"][name])
-            for name, value in point["params"].items()
-            if name in other["params"]
-        ]
         return sum(
-            1 - min(a, b) / max(a, b) if is_number(a) and is_number(b) and min(a, b) > 0 else a != b
-            for a, b in pairs
+            _distance(point.params[name], value)
+            for name, value in other.params.items()
+            if name in point.params
         )
 
     return min(points, key=distance)
 
 
-def _rows(one: Point, other: Point, settings: Settings) -> list[Row]:
-    kind = next((kind for kind in one["rates"] if kind in other["rates"]), None)
-    cases = [without(point, settings[point["suite"], point["benchmark"]]) for point in (one, other)]
-    rows = []
-    for point, rival, params, rival_params in ((one, other, *cases), (other, one, *cases[::-1])):
-        differing = [
-            f"{name}={show_value(value)}"
-            for name, value in params.items()
-            if name not in rival_params or value_key(rival_params[name]) != value_key(value)
-        ]
-        own_kind = kind or next(iter(point["rates"]), None)
-        rows.append(
-            {
-                "benchmark": f"{point['suite']} / {point['benchmark']}",
-                "device": point["device_name"],
-                "variant": point["variant"],
-                "path": point["path"],
-                "time": point["time"],
-                "rate": own_kind and format_quantity(point["rates"][own_kind], RATE_UNITS[own_kind]),
-                "differs": " ".join(differing),
-                "other_device": rival["device_name"],
-                "command": command_for(point["suite"], params, "--benchmark", point["benchmark"])
-                or point.get("reproduce"),
-            }
-        )
-    return rows
+def _row(point: Point, rival: Point, settings: Settings) -> Row:
+    params, rival_params = (without(each, settings[each.suite, each.benchmark]) for each in (point, rival))
+    differing = (name for name, value in params.items() if not contains(rival_params, {name: value}))
+    kind = min(point.rates, key=lambda kind: kind not in rival.rates, default=None)
+    return {
+        "benchmark": f"{point.suite} / {point.benchmark}",
+        "device": point.device.name,
+        "variant": point.variant,
+        "path": point.path,
+        "time": point.time,
+        "rate": kind and format_quantity(point.rates[kind], RATE_UNITS[kind]),
+        "differs": " ".join(f"{name}={show_value(params[name])}" for name in differing),
+        "other_device": rival.device.name,
+        "command": command_for(point.suite, params, "--benchmark", point.benchmark) or point.reproduce,
+    }
 
 
 def _strangers(everything: Sequence[Entries]) -> Iterator[tuple[list[Point], list[Point]]]:
@@ -80,9 +72,9 @@ def _strangers(everything: Sequence[Entries]) -> Iterator[tuple[list[Point], lis
         companies = set(map(frozenset, cases))
         if len(companies) == 1:
             continue
-        by_device = grouped((point for case in cases for point in case.values()), itemgetter("device_id"))
+        by_device = grouped((point for case in cases for point in case.values()), attrgetter("device.id"))
         for one, other in combinations(sorted(by_device, key=lambda key: len(by_device[key])), 2):
-            kinds = {by_device[device_id][0]["device_kind"] == "cpu" for device_id in (one, other)}
+            kinds = {by_device[device_id][0].device.is_cpu for device_id in (one, other)}
             if len(kinds) == 1 and not any(one in company and other in company for company in companies):
                 yield by_device[one], by_device[other]
 
@@ -91,8 +83,9 @@ def namesakes(everything: Sequence[Entries]) -> Table:
     settings = {(entries.suite, entries.benchmark): entries.settings for entries in everything}
     rows: list[Row] = []
     for fewer, more in islice(_strangers(everything), MOST_PAIRS):
-        second = _nearest(more, max(fewer, key=itemgetter("time")))
-        rows += _rows(_nearest(fewer, second), second, settings)
+        second = _nearest(more, max(fewer, key=attrgetter("time")))
+        first = _nearest(fewer, second)
+        rows += [_row(first, second, settings), _row(second, first, settings)]
     columns = [
         Column("benchmark", "Benchmark"),
         Column("device", "Device"),

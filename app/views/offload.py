@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 from warpboard.units import format_ratio, format_share
 
 from ..tabular import Column, Row, Table
 from .axes import grouped
-from .lines import source_of
 from .offload_charts import PHASES, speedups, stacks
 from .results_table import status_stats
 from .scope import MOST_POINTS, Scope
-from .transfers import Offload, find_offloads, has_transfers, pair_with_cpu, phases_of, total_of
+from .transfers import Offload, find_cpus, find_offloads, has_transfers, phases_of, total_of
 from .view import Note, Stat, View
 
 
@@ -30,7 +30,7 @@ def _stats(offload: Offload) -> Iterator[Stat]:
             )
         elif offload.first_win(transfers) == "never":
             yield Stat(f"First wins {title}", "never", "at no measured size", "warn")
-    last = next((point for point in reversed(offload.points) if point["cpu"]), offload.points[-1])
+    last = next((point for point in reversed(offload.points) if offload.cpu(point)), offload.points[-1])
     where = f"at {offload.axis.title} = {offload.axis.tick(last)}" if offload.axis.names else ""
     if ratio := offload.speedup(last, True):
         alone = offload.speedup(last, False)
@@ -49,21 +49,21 @@ def _stats(offload: Offload) -> Iterator[Stat]:
 def _sizes(offload: Offload) -> Table:
     rows: list[Row] = []
     for point in offload.points:
-        cpu, phases = point["cpu"] or {}, phases_of(point)
+        cpu, phases = offload.cpu(point), phases_of(point)
         staying = phases["execution"] and phases["execution"] + (phases["d2h"] or 0)
         rows.append(
-            {"size": offload.axis.number(point) or offload.axis.tick(point), "path": point["path"]}
+            {"size": offload.axis.number(point) or offload.axis.tick(point), "path": point.path}
             | phases
             | {
                 "total": total_of(point),
-                "cpu": cpu.get("time"),
-                "cpu_variant": cpu.get("variant"),
-                "cpu_path": cpu.get("path"),
+                "cpu": cpu and cpu.time,
+                "cpu_variant": cpu and cpu.variant,
+                "cpu_path": cpu and cpu.path,
             }
             | {"speedup": offload.speedup(point, True), "speedup_execution": offload.speedup(point, False)}
             | {
-                "speedup_resident": cpu["time"] / staying if cpu and staying else None,
-                "source": source_of(point),
+                "speedup_resident": cpu.seconds / staying if cpu and staying else None,
+                "source": point.run.source,
             }
         )
     columns = [
@@ -87,12 +87,10 @@ def _key(offload: Offload) -> str:
 def _break_evens(scope: Scope, offloads: Sequence[Offload]) -> Table:
     rows = [
         {
-            "benchmark": (first := offload.points[0])["benchmark"],
-            "path": scope.link(
-                "/offload", suite=first["suite"], benchmark=first["benchmark"], gpu=_key(offload)
-            ),
-            "variant": first["variant"],
-            "device": first["device_name"],
+            "benchmark": (first := offload.points[0]).benchmark,
+            "path": scope.link("/offload", suite=first.suite, benchmark=first.benchmark, gpu=_key(offload)),
+            "variant": first.variant,
+            "device": first.device.name,
             "params": offload.details,
             "cpu": offload.cpu_name,
             "with_transfers": offload.first_win(True),
@@ -128,25 +126,25 @@ def offload(scope: Scope) -> View:
     small = sum(item["results"] for item in suitable if item["benchmark"] in suite) <= MOST_POINTS // 2
     scope.selection = replace(scope.selection, benchmarks=suite if small else [benchmark])
     everything = scope.load()
-    gpu = [point for point in scope.admitted(everything) if point["device_kind"] != "cpu"]
+    gpu = [point for point in scope.admitted(everything) if not point.device.is_cpu]
     copied = [point for point in gpu if total_of(point)]
-    copied.sort(key=lambda point: point["benchmark"] != benchmark)
-    copied = pair_with_cpu(scope, copied, everything)
+    copied.sort(key=lambda point: point.benchmark != benchmark)
+    cpus = find_cpus(scope, copied, everything)
     offloads = {
-        name: find_offloads(points) for name, points in grouped(copied, lambda p: p["benchmark"]).items()
+        name: find_offloads(points, cpus) for name, points in grouped(copied, lambda p: p.benchmark).items()
     }
     if not (own := {_key(item): item for item in offloads.get(benchmark, [])}):
         return scope.nothing()
     chosen = own[scope.choices.one("gpu", "GPU variant", {key: key for key in own})]
     first = chosen.points[0]
-    colour = scope.library.colours[first["variant"]]
+    colour = scope.library.colours[first.variant]
     view.charts.append(stacks(chosen, colour))
     if chosen.cpu_name:
         view.charts.append(speedups(chosen, colour))
     else:
         view.notes.append(Note("These results' runs have no CPU variant of the same cases to compare with."))
-    same = ("benchmark", "variant", "device_id")
-    view.stats += [*_stats(chosen), *status_stats([p for p in gpu if all(p[k] == first[k] for k in same)])]
+    same = attrgetter("benchmark", "variant", "device")
+    view.stats += [*_stats(chosen), *status_stats([point for point in gpu if same(point) == same(first)])]
     view.tables += [
         _sizes(chosen),
         _break_evens(scope, [item for name in sorted(offloads) for item in offloads[name]]),

@@ -21,7 +21,8 @@ def stacks(offload: Offload, colour: str) -> Chart:
     points = offload.points[:: len(offload.points) // MOST_BARS + 1]
     totals = [total_of(point) or 0 for point in points]
     sums = [sum(filter(None, phases_of(point).values())) for point in points]
-    cpu = [point["cpu"]["time"] if point["cpu"] else 0 for point in points]
+    rivals = [offload.cpu(point) or point._replace(time=None) for point in points]
+    cpu = [rival.seconds for rival in rivals]
     scales = [max(ends) for ends in zip(totals, sums, cpu, strict=True)]
 
     def bars(
@@ -36,9 +37,9 @@ def stacks(offload: Offload, colour: str) -> Chart:
             "x": [value / scales[row] for row, value in shown],
             "width": 0.34,
             "marker": {"color": fill},
-            "customdata": [(points[row]["cpu"] if on_cpu else points[row])["path"] for row, _ in shown],
+            "customdata": [(rivals if on_cpu else points)[row].path for row, _ in shown],
             "hovertext": [
-                hover(name, show_params(points[r]["params"]), format_quantity(v, "s")) for r, v in shown
+                hover(name, show_params(points[r].params), format_quantity(v, "s")) for r, v in shown
             ],
             "hoverinfo": "text",
         }
@@ -89,12 +90,12 @@ def speedups(offload: Offload, colour: str) -> Chart:
         Line(
             name,
             colour,
-            [point | {"gain": offload.speedup(point, transfers)} for point in offload.points],
+            [point._replace(speedup=offload.speedup(point, transfers)) for point in offload.points],
             style,
         )
         for style, (name, transfers) in enumerate((("With transfers", True), ("Execution only", False)))
     ]
-    gain = Measure("Speed-up over the CPU", "×", lambda point: point["gain"])
+    gain = Measure("Speed-up over the CPU", "×", lambda point: point.speedup)
     plot = Plot(
         offload.axis, gain, y_scale="log" * (len(offload.points) > 1), marks=lambda _: [(1, "break-even")]
     )

@@ -13,7 +13,7 @@ from .charts import Chart
 from .facets import Facets, plot_of
 from .library import Library
 from .measures import find_measures
-from .ranking import with_speedups
+from .point import with_speedups
 from .scope import Scope, headline, prominence
 from .view import Choices, address, joined
 
@@ -41,11 +41,11 @@ def overview(library: Library) -> dict[str, Any]:
     devices = [
         device
         | {
-            "short_name": library.device_names[device["id"]],
+            "short_name": library.devices[device["id"]].name,
             "results": sum(count["results"] for count in own),
             "at": clock.to_iso(max(count["at"] for count in own)),
         }
-        for device in library.devices.values()
+        for device in library.device_details
         if (own := counts.get(device["id"]))
     ]
     devices.sort(

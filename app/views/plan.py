@@ -11,7 +11,7 @@ from warpboard.graphs.studies import BENCHMARKS, SUITE, Row, Study, find_studies
 from warpboard.params import parse_value
 
 from ..errors import NotFound
-from ..store.points import find_points
+from ..store.points import find_results
 from ..store.selection import Selection
 from ..tabular import Column, Table
 
@@ -19,7 +19,7 @@ COUNT_PREFIX = "count."
 
 
 def load_studies(connection: sa.Connection, runs: Sequence[str]) -> list[Study]:
-    return find_studies(find_points(connection, Selection([SUITE], BENCHMARKS, runs=runs))[0])
+    return find_studies(find_results(connection, Selection([SUITE], BENCHMARKS, runs=runs)))
 
 
 def choose_study(studies: Sequence[Study], name: str | None) -> Study:

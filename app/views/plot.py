@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from ..store.points import Point
 from .axes import Axis, grouped
 from .charts import Chart, Trace, category_axis, extremes, hover, label, row_axis, rule, translucent
 from .colours import BAD, NEUTRAL
 from .lines import Line, describe
 from .measures import TIME, Measure
+from .point import Point
 from .view import joined
 
 MOST_LINES, MOST_PLACES, MOST_TICKS = 40, 400, 16
@@ -83,7 +83,7 @@ class Plot:
     def _fastest(self, line: Line) -> list[tuple[Point, float]]:
         fastest = {
             self.axis.place(point): (point, value)
-            for point in sorted(line.points, key=lambda point: point["time"] or 0, reverse=True)
+            for point in sorted(line.points, key=lambda point: point.time or 0, reverse=True)
             if (value := self.measure.read(point)) is not None
         }
         best = [fastest[place] for place in sorted(fastest)]
@@ -108,7 +108,7 @@ class Plot:
         }
 
     def _hover(self, point: Point, value: float) -> str:
-        if self.measure is TIME or value == next(iter(point["rates"].values()), None):
+        if self.measure is TIME or value == next(iter(point.rates.values()), None):
             return describe(point)
         return describe(point, f"{self.measure.title}: {self.measure.show(value)}")
 
@@ -125,7 +125,7 @@ class Plot:
             "legendgroup": str(number),
             "x": xs,
             "y": [value / divisor for _, value in best],
-            "customdata": [point["path"] for point, _ in best],
+            "customdata": [point.path for point, _ in best],
             "hovertext": [self._hover(*pair) for pair in best],
             "hoverinfo": "text",
         }
@@ -146,7 +146,7 @@ class Plot:
                 "hoverinfo": "skip",
             }
         symbol = _cycled(SYMBOLS, line.style)
-        symbols = [symbol + "-open" * (point["stand_in"] or point["provisional"]) for point, _ in best]
+        symbols = [symbol + "-open" * (point.stand_in or point.run.provisional) for point, _ in best]
         yield trace | {
             "mode": "lines+markers",
             "line": {"color": line.colour, "width": 2, "dash": _cycled(DASHES, line.style)},
@@ -162,9 +162,9 @@ class Plot:
         rows.sort(key=lambda row: row[2], reverse=self.measure.time_power < 0)
         texts = [self.measure.show(value) for *_, value in rows]
         for line in lines:
-            if all(point["status"] != "ok" for point in line.points):
+            if all(point.status != "ok" for point in line.points):
                 rows.append((line, line.points[0], 0))
-                texts.append(line.points[0]["status"])
+                texts.append(line.points[0].status)
         chart.data = [
             labelled_bars(
                 [value / divisor for *_, value in rows],
@@ -202,7 +202,7 @@ def labelled_bars(
         "cliponaxis": False,
         "constraintext": "none",
         "marker": {"color": colours},
-        "customdata": [point["path"] for point in points],
+        "customdata": [point.path for point in points],
         "hovertext": [describe(point) for point in points],
         "hoverinfo": "text",
     }
@@ -210,7 +210,7 @@ def labelled_bars(
 
 def _troubles(points: Sequence[Point], position: Callable[[Point], Any]) -> Iterator[Trace]:
     """Results that are not `ok` have no value, so they sit in rows along the foot of the chart."""
-    by_status = grouped(points, lambda point: point["status"])
+    by_status = grouped(points, lambda point: point.status)
     for row, status in enumerate(status for status in _MARKS if status in by_status):
         places = grouped(by_status[status], position)
         symbol, colour = _MARKS[status]
@@ -221,11 +221,11 @@ def _troubles(points: Sequence[Point], position: Callable[[Point], Any]) -> Iter
             "x": list(places),
             "y": [0.03 + 0.045 * row] * len(places),
             "marker": {"symbol": symbol, "color": colour, "size": 10},
-            "customdata": [group[0]["path"] for group in places.values()],
+            "customdata": [group[0].path for group in places.values()],
             "hovertext": [
                 hover(
                     status,
-                    *(f"{p['variant']} on {p['device_name']}: {p.get('message', '')}" for p in group[:8]),
+                    *(f"{p.variant} on {p.device.name}: {p.message}" for p in group[:8]),
                 )
                 for group in places.values()
             ],

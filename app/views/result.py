@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from warpboard.baseline import baseline_speedups
-from warpboard.params import format_value
 from warpboard.units import RATE_UNITS, format_quantity, format_ratio, format_share
 
 from ..errors import NotFound
 from ..store import blocks, runs
-from ..store.points import Point, run_points
+from ..store.points import read_results, run_rows
 from ..tables.runs import cases, results
 from ..tabular import Column, Table
 from .charts import Chart, extremes, rule, translucent
+from .history import history_path
 from .library import Library
 from .measures import RATE_TITLES, TIME
+from .point import Point, with_speedups
 from .scope import MOST_POINTS
 from .view import Stat, address, counted
 
@@ -58,25 +58,24 @@ def _sample_charts(samples: Sequence[float], colour: str) -> list[Chart]:
     return charts
 
 
-def _stats(point: Point) -> Iterator[Stat]:
-    if point["time"] is not None:
-        spread = " to ".join(format_quantity(point[end], "s") for end in ("time_low", "time_high"))
+def _stats(point: Point, sample_count: int, check: dict[str, float] | None) -> Iterator[Stat]:
+    if point.time is not None:
+        spread = " to ".join(format_quantity(end, "s") for end in (point.time_low, point.time_high))
         detail = (
-            f"median of {counted(point['sample_count'], 'sample')}; quartiles {spread}"
-            if point["sample_count"]
+            f"median of {counted(sample_count, 'sample')}; quartiles {spread}"
+            if sample_count
             else "no samples were kept"
         )
-        yield Stat("Time", format_quantity(point["time"], "s"), detail)
-    for kind, rate in point["rates"].items():
+        yield Stat("Time", format_quantity(point.time, "s"), detail)
+    for kind, rate in point.rates.items():
         yield Stat(RATE_TITLES[kind], format_quantity(rate, RATE_UNITS[kind]))
-    if point["speedup"] and point["variant"] != point["baseline"]:
-        yield Stat(f"Against {point['baseline']}", format_ratio(point["speedup"]), "in the same run")
-    if share := point["ceiling_share"]:
-        yield Stat(f"Of the {point['ceiling']} ceiling", format_share(share))
-    check = point.get("check")
+    if point.speedup and point.variant != point.baseline:
+        yield Stat(f"Against {point.baseline}", format_ratio(point.speedup), "in the same run")
+    if share := point.ceiling_share:
+        yield Stat(f"Of the {point.ceiling} ceiling", format_share(share))
     detail = ", ".join(f"{name} {value:.3g}" for name, value in (check or {}).items())
-    if point["status"] != "ok":
-        yield Stat("Status", point["status"], detail, "" if point["status"] == "skipped" else "bad")
+    if point.status != "ok":
+        yield Stat("Status", point.status, detail, "" if point.status == "skipped" else "bad")
     else:
         yield (
             Stat("Check", "none recorded", tone="warn")
@@ -90,31 +89,35 @@ def result_view(library: Library, run_id: str, position: int) -> dict[str, Any]:
     row = runs.find_run(connection, run_id)
     if not 0 <= position < sum(row.summary["counts"].values()):
         raise NotFound(f"run {run_id} has no result {position}")
-    (point,) = library.enriched(run_points(connection, row, results.c.position == position, telemetry=True))
-    case = {name: point[name] for name in ("suite", "benchmark")}
-    family = [cases.c[name] == value for name, value in (case | {"variant": point.get("baseline")}).items()]
-    point["speedup"] = baseline_speedups([point, *run_points(connection, row, *family, limit=MOST_POINTS)])[0]
+    rows = run_rows(connection, row.id, results.c.position == position)
+    (result,), (point,) = read_results(connection, rows), library.read(rows)
+    family = (
+        cases.c.suite == point.suite,
+        cases.c.benchmark == point.benchmark,
+        cases.c.variant == point.baseline,
+    )
+    point, *_ = with_speedups(
+        [point, *library.read(run_rows(connection, row.id, *family, limit=MOST_POINTS))]
+    )
     stored = blocks.read_places(connection, [(row.id, position)], samples=True)[row.id, position]
-    point["metrics"] = stored["metrics"]
+    result |= {"metrics": stored["metrics"], "device_name": point.device.name, "path": point.path}
+    result |= {"speedup": point.speedup, "ceiling_share": point.ceiling_share}
     (run,) = runs.describe_runs(connection, [row])
-    colour = library.colours[point["variant"]]
-    samples = point["metrics"].get("time", {}).get("samples", ()) if point["status"] == "ok" else ()
-    params = {f"param.{name}": format_value(value) for name, value in point["params"].items()}
+    colour = library.colours[point.variant]
+    samples = stored["metrics"].get("time", {}).get("samples", ()) if point.status == "ok" else ()
     return {
-        "result": point,
+        "result": result,
         "run": run,
         "device": run["devices"][stored["device"]],
         "colour": colour,
-        "stats": list(_stats(point)),
+        "stats": list(_stats(point, result["sample_count"], result.get("check"))),
         "charts": _sample_charts(samples, colour) if len(samples) > 1 else [],
-        "explore": address("/explore", case),
-        "history": address(
-            "/history", case | {"variant": point["variant"], "device": point["device_id"]} | params
-        ),
+        "explore": address("/explore", {"suite": point.suite, "benchmark": point.benchmark}),
+        "history": history_path(result),
     }
 
 
-def samples_table(point: Point) -> Table:
+def samples_table(result: dict[str, Any]) -> Table:
     """A metric without samples has one row, with no number."""
     rows = [
         {
@@ -123,7 +126,7 @@ def samples_table(point: Point) -> Table:
             "value": value,
             "unit": metric["unit"],
         }
-        for name, metric in point["metrics"].items()
+        for name, metric in result["metrics"].items()
         for number, value in enumerate(metric.get("samples", [metric["value"]]), 1)
     ]
     return Table(

@@ -5,19 +5,19 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from operator import attrgetter
 
 from warpboard.units import format_share
 
-from ..store.points import Point
 from ..tabular import Column, Table
 from .axes import grouped, show_params
 from .ceilings import SUITE, Ceiling
 from .charts import Chart, Trace, label, row_axis, rule
 from .colours import NEUTRAL
-from .lines import describe, source_of
+from .lines import describe
 from .measures import CEILING, RATES, Measure
 from .plot import BAR_LAYOUT, MOST_LINES, SYMBOLS, bar_height, labelled_bars
-from .ranking import with_speedups
+from .point import Point, with_speedups
 from .results_table import status_stats
 from .scope import Scope
 from .view import Note, Stat, View
@@ -28,7 +28,7 @@ _MEASURE_THEM = "warpboard run ceilings"
 
 
 def _intensity(point: Point) -> float | None:
-    rates = point["rates"]
+    rates = point.rates
     return rates["flops"] / rates["bytes"] if rates.get("flops") and rates.get("bytes") else None
 
 
@@ -56,32 +56,32 @@ def _roofline(scope: Scope, points: Sequence[Point], memory: Ceiling, compute: S
     ridges = [ceiling.rate / memory.rate for ceiling in compute]
     xs = [_intensity(point) or 1 for point in points]
     left, right = min(*xs, *ridges, math.inf) / 4, max(*xs, *ridges, 0) * 2
-    benchmarks = list(dict.fromkeys(point["benchmark"] for point in points))
-    lines = list(grouped(points, lambda point: (point["benchmark"], point["variant"])).items())
+    benchmarks = list(dict.fromkeys(point.benchmark for point in points))
+    lines = list(grouped(points, lambda point: (point.benchmark, point.variant)).items())
     traces = list(_roofs(memory, compute, left, right))
     for (benchmark, variant), results in lines[:MOST_LINES]:
         # Of results whose intensities are within 2%, only the fastest is drawn.
         columns = grouped(results, lambda point: round(50 * math.log(_intensity(point) or 1)))
-        group = [max(column, key=lambda point: point["rates"]["flops"]) for column in columns.values()]
+        group = [max(column, key=lambda point: point.rates["flops"]) for column in columns.values()]
         symbol = SYMBOLS[benchmarks.index(benchmark) % len(SYMBOLS)]
         traces.append(
             {
                 "name": label(f"{benchmark} {variant}"),
                 "mode": "markers",
                 "x": [_intensity(point) for point in group],
-                "y": [point["rates"]["flops"] for point in group],
+                "y": [point.rates["flops"] for point in group],
                 "marker": {
                     "color": scope.library.colours[variant],
                     "symbol": symbol,
                     "size": 8,
                     "opacity": 0.85,
                 },
-                "customdata": [point["path"] for point in group],
+                "customdata": [point.path for point in group],
                 "hovertext": [describe(point, f"{_intensity(point):.3g} FLOP per byte") for point in group],
                 "hoverinfo": "text",
             }
         )
-    heights = [point["rates"]["flops"] for point in points] + [left * memory.rate, compute[0].rate]
+    heights = [point.rates["flops"] for point in points] + [left * memory.rate, compute[0].rate]
     crowded = [False, *(higher < 1.4 * lower for higher, lower in pairwise(ridges))]
     # Annotations take the logarithms of their places.
     captions = [
@@ -113,19 +113,19 @@ def _roofline(scope: Scope, points: Sequence[Point], memory: Ceiling, compute: S
 
 
 def _nearest(scope: Scope, points: Sequence[Point]) -> Chart:
-    families = grouped(points, lambda point: (point["suite"], point["benchmark"], point["ceiling"]))
-    best = [max(group, key=lambda point: point["ceiling_share"]) for group in families.values()]
-    best = sorted(best, key=lambda point: -point["ceiling_share"])[:MOST_LINES]
-    shares = [point["ceiling_share"] for point in best]
-    texts = [f"{format_share(p['ceiling_share'])} {p['variant']}" for p in best]
+    families = grouped(points, lambda point: (point.suite, point.benchmark, point.ceiling))
+    share = attrgetter("ceiling_share")
+    best = sorted((max(group, key=share) for group in families.values()), key=share, reverse=True)[
+        :MOST_LINES
+    ]
+    shares = list(map(share, best))
+    texts = [f"{format_share(share(point))} {point.variant}" for point in best]
     layout = BAR_LAYOUT | {
         "xaxis": CEILING.axis(shares, "linear")[1] | {"range": [0, max(1.05, *shares)]},
-        "yaxis": row_axis(
-            [f"{point['suite']} / {point['benchmark']} ({point['ceiling']})" for point in best]
-        ),
+        "yaxis": row_axis([f"{point.suite} / {point.benchmark} ({point.ceiling})" for point in best]),
         "shapes": [rule("x", 1)],
     }
-    bars = labelled_bars(shares, texts, [scope.library.colours[point["variant"]] for point in best], best)
+    bars = labelled_bars(shares, texts, [scope.library.colours[point.variant] for point in best], best)
     bars |= {"textposition": "auto", "insidetextfont": {"color": "#fff"}}
     subtitle = "Each benchmark's best result, as a share of the ceiling that it names"
     return Chart("Nearest to each ceiling", [bars], layout, subtitle, bar_height(len(best)), True)
@@ -135,20 +135,18 @@ def _table(points: Sequence[Point], memory: Ceiling | None, ceilings: Sequence[C
     compute = {ceiling.name: ceiling.rate for ceiling in ceilings if ceiling.kind == "flops"}
 
     def bound(point: Point) -> str | None:
-        intensity, roof = _intensity(point), compute.get(point.get("ceiling", ""))
+        intensity, roof = _intensity(point), compute.get(point.ceiling)
         if not (intensity and roof and memory):
             return None
         return "memory" if intensity * memory.rate < roof else "compute"
 
     rows = [
-        {
-            name: point.get(name)
-            for name in ("suite", "benchmark", "variant", "path", "ceiling", "ceiling_share")
-        }
-        | {"params": show_params(point["params"]), "intensity": _intensity(point), "bound": bound(point)}
-        | {f"{kind}_rate": point["rates"].get(kind) for kind in ("flops", "bytes")}
-        | {"source": source_of(point)}
-        for point in sorted(points, key=lambda point: -(point["ceiling_share"] or 0))
+        {name: getattr(point, name) for name in ("suite", "benchmark", "variant", "path", "ceiling_share")}
+        | {"ceiling": point.ceiling or None}
+        | {"params": show_params(point.params), "intensity": _intensity(point), "bound": bound(point)}
+        | {f"{kind}_rate": point.rates.get(kind) for kind in ("flops", "bytes")}
+        | {"source": point.run.source}
+        for point in sorted(points, key=lambda point: -(point.ceiling_share or 0))
     ]
     columns = [
         Column("suite", "Suite", shown=False),
@@ -179,10 +177,8 @@ def roofline(scope: Scope) -> View:
     )
     scope.pick_suite(others, optional=True)
     device_id = scope.pick_device(library.ranked_devices(measured))
-    loaded = [point for point in scope.load(all_devices=False) if point["suite"] != SUITE]
-    own = scope.filter_variants(
-        with_speedups([p for p in loaded if "ceiling" in p or "flops" in p.get("work", ())])
-    )
+    loaded = [point for point in scope.load(all_devices=False) if point.suite != SUITE]
+    own = scope.filter_variants(with_speedups([p for p in loaded if p.ceiling or "flops" in (p.work or ())]))
     ceilings = sorted(
         (c for key, c in library.ceilings.items() if key[0] == device_id), key=lambda c: -c.rate
     )
@@ -199,10 +195,10 @@ def roofline(scope: Scope) -> View:
         view.notes.append(
             Note("Only results that declare both flops and bytes have a place on the roofline.")
         )
-    if bounded := [point for point in own if point["ceiling_share"]]:
+    if bounded := [point for point in own if point.ceiling_share]:
         view.charts.append(_nearest(scope, bounded))
     view.stats += [Stat(ceiling.name, _show(ceiling)) for ceiling in ceilings]
-    view.stats += status_stats([point for point in own if point["status"] != "skipped"])
-    shown = [point for point in own if point["ceiling_share"] or _intensity(point)]
+    view.stats += status_stats([point for point in own if point.status != "skipped"])
+    shown = [point for point in own if point.ceiling_share or _intensity(point)]
     view.tables.append(_table(shown, memory, ceilings))
     return scope.finish(shown)

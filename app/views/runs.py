@@ -6,11 +6,11 @@ from typing import Any
 from warpboard.params import format_params
 
 from ..store import catalog, originals, runs
-from ..store.points import run_points
+from ..store.points import run_rows
 from ..tables.runs import STATUSES, cases, results
 from ..tabular import Column, Table
 from .library import Library
-from .ranking import with_speedups
+from .point import with_speedups
 from .results_table import results_table
 from .view import Choices, Note, address
 
@@ -48,7 +48,7 @@ def run_view(library: Library, run_id: str, choices: Choices, whole: bool = Fals
     if parted := not whole and count > MOST_RESULTS:
         parts = {str(start): f"{start + 1:,}" for start in range(0, count, MOST_RESULTS)}
         where.append(results.c.position >= int(choices.one("from", "From result", parts)))
-    points = library.enriched(run_points(connection, row, *where, limit=MOST_RESULTS if parted else None))
+    points = library.read(run_rows(connection, row.id, *where, limit=MOST_RESULTS if parted else None))
     notes = []
     if parted:
         notes.append(

@@ -7,12 +7,11 @@ from itertools import chain
 
 from warpboard.units import format_ratio, format_share, scale_for
 
-from ..store.points import Point
 from ..tabular import Column, Row, Table
 from .axes import RESOURCE, show_params
-from .lines import source_of
 from .namesakes import command_for
 from .plot import MOST_LINES
+from .point import Point
 from .results_table import status_stats
 from .scaling_charts import curves, stack, stage_names, times
 from .scope import Scope
@@ -30,9 +29,9 @@ def _stats(sweep: Sweep) -> Iterator[Stat]:
         yield Stat(
             "Total at the best settings", f"{sweep.total / divisor:.4g} {unit}", counted(len(stages), "stage")
         )
-        slowest = max(stages, key=lambda stage: stage.best["time"])
+        slowest = max(stages, key=lambda stage: stage.best.seconds)
         yield Stat(
-            "Slowest stage", slowest.name, f"{format_share(slowest.best['time'] / sweep.total)} of the total"
+            "Slowest stage", slowest.name, f"{format_share(slowest.best.seconds / sweep.total)} of the total"
         )
     if flat := sweep.not_scaling:
         yield Stat(
@@ -56,15 +55,15 @@ def _stages_table(sweep: Sweep) -> Table:
     rows = [
         {
             "stage": stage.name,
-            "path": (best := stage.best)["path"],
+            "path": (best := stage.best).path,
             "verdict": stage.verdict,
             "best_setting": stage.amount(best),
-            "time": best["time"],
-            "share": best["time"] / total,
+            "time": best.time,
+            "share": best.seconds / total,
             "speedup": stage.gain(best),
             "saturation": stage.amount(stage.saturation),
             "efficiency": stage.efficiency(stage.saturation),
-            "source": source_of(best),
+            "source": best.run.source,
         }
         for stage in sweep.stages.values()
     ]
@@ -90,7 +89,7 @@ def _side_by_side(sweeps: Sequence[Sweep]) -> Iterator[Table]:
     each: dict[str, dict[float, Row]] = {name: {} for name in best}
 
     def cells(sweep: Sweep, point: Point) -> Row:
-        return {sweep.label: point["time"] or point["status"], f"path.{sweep.label}": point["path"]}
+        return {sweep.label: point.time or point.status, f"path.{sweep.label}": point.path}
 
     for sweep in sweeps:
         for name, stage in sweep.stages.items():
@@ -115,10 +114,10 @@ def _choose_rivals(scope: Scope, sweep: Sweep, sweeps: Sequence[Sweep]) -> list[
     asked = [label for label in rivals if label in scope.choices.asked["beside"]]
     unset = "All" if len(rivals) <= USUAL_RIVALS else f"The first {USUAL_RIVALS}"
     scope.choices.offer("beside", "Beside", {label: label for label in rivals}, asked, unset)
-    met = {each.results[0]["device_id"] for each in (sweep, *rivals.values())}
-    if apart := next((other for other in others if other.results[0]["device_id"] not in met), None):
+    met = {each.results[0].device.id for each in (sweep, *rivals.values())}
+    if apart := next((other for other in others if other.results[0].device.id not in met), None):
         text = f"{apart.who} has other params: {show_params(apart.problem) or 'none'}."
-        command = command_for(apart.results[0]["suite"], apart.problem)
+        command = command_for(apart.results[0].suite, apart.problem)
         scope.view.notes.append(
             Note(text + " To set it beside yours, measure those:" * bool(command), command)
         )

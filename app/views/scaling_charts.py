@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from operator import itemgetter
+from typing import cast
 
 from warpboard.params import Value, value_key
 from warpboard.units import format_quantity, format_share
 
-from ..store.points import Point
 from .axes import Axis, show_params
 from .charts import Chart, label, row_axis, translucent
 from .colours import NEUTRAL, PALETTE, nth_colour
 from .lines import Line, describe
 from .measures import TIME, Measure
 from .plot import Plot
+from .point import Point
 from .sweeps import Stage, Sweep
 from .view import joined
 
@@ -26,8 +26,7 @@ class _Resources(Axis):
         return " or ".join(self.names)
 
     def number(self, point: Point) -> float:
-        amount: float = next(point["params"][name] for name in self.names if name in point["params"])
-        return amount
+        return cast(float, next(point.params[name] for name in self.names if name in point.params))
 
     def place(self, point: Point) -> tuple[tuple[int, Value], ...]:
         return (value_key(self.number(point)),)
@@ -43,7 +42,7 @@ def stack(sweeps: Sequence[Sweep]) -> Chart:
     traces = []
     for index, name in enumerate(names):
         best = {row: sweep.stages[name].best for row, sweep in enumerate(sweeps) if name in sweep.stages}
-        shares = [point["time"] / totals[row] for row, point in best.items()]
+        shares = [point.seconds / totals[row] for row, point in best.items()]
         traces.append(
             {
                 "type": "bar",
@@ -55,11 +54,11 @@ def stack(sweeps: Sequence[Sweep]) -> Chart:
                     "color": translucent(nth_colour(index), 0.5),
                     "line": {"color": nth_colour(index), "width": 1},
                 },
-                "text": [f"<b>{label(name)}</b><br>{format_quantity(p['time'], 's')}" for p in best.values()],
+                "text": [f"<b>{label(name)}</b><br>{format_quantity(p.time, 's')}" for p in best.values()],
                 "textposition": "inside",
                 "insidetextanchor": "middle",
                 "textangle": 0,
-                "customdata": list(map(itemgetter("path"), best.values())),
+                "customdata": [point.path for point in best.values()],
                 "hovertext": [
                     describe(point, f"{format_share(share)} of the total")
                     for point, share in zip(best.values(), shares, strict=True)
@@ -93,9 +92,7 @@ def _stage_lines(sweep: Sweep) -> list[Line]:
 
 def curves(sweep: Sweep) -> Iterator[Chart]:
     def measure(title: str, unit: str, read: Callable[[Stage, Point], float]) -> Measure:
-        return Measure(
-            title, unit, lambda p: read(sweep.stages[p["benchmark"]], p) if p["time"] else None, -1
-        )
+        return Measure(title, unit, lambda p: read(sweep.stages[p.benchmark], p) if p.time else None, -1)
 
     axis, lines, stages = Axis((sweep.resource,)), _stage_lines(sweep), sweep.stages.values()
     subtitle = f"{sweep.who}, over the smallest {sweep.resource}"

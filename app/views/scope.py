@@ -8,11 +8,12 @@ from typing import Any
 from warpboard.params import format_value
 
 from ..store import catalog
-from ..store.points import Point, count_points
+from ..store.points import count_rows
 from ..store.selection import Selection
 from ..store.shapes import Shape
 from .axes import Axis, find_axes, param_values, show_value
 from .library import Library
+from .point import Point
 from .view import Choices, Note, View, address, counted, listed
 
 #: The most results that a view reads of one benchmark, and of several.
@@ -117,7 +118,7 @@ class Scope:
 
     def count_by_device(self) -> dict[int, int]:
         """The points that `load` would find on every device, without reading them."""
-        return count_points(self.library.connection, replace(self._without_giants(), variants=(), params={}))
+        return count_rows(self.library.connection, replace(self._without_giants(), variants=(), params={}))
 
     def load(self, limit: int = 0, all_devices: bool = True) -> list[Point]:
         """The points before filtering, so that filters can offer the rest and baselines stay in reach."""
@@ -126,7 +127,7 @@ class Scope:
         whole = replace(selection, variants=(), devices=() if all_devices else selection.devices, params={})
         points, more = self.library.points(whole, limit)
         if more and (selection.variants or selection.devices or selection.params):
-            baselines = {point["baseline"] for point in points if "baseline" in point}
+            baselines = {point.baseline for point in points if point.baseline}
             variants = [*selection.variants, *baselines] if selection.variants else []
             points, more = self.library.points(replace(selection, variants=variants), limit)
         if more:
@@ -137,14 +138,16 @@ class Scope:
 
     def device_ids(self) -> list[int]:
         """Those that the selection admits."""
-        return [key for key, device in self.library.devices.items() if self.selection.admits_device(device)]
+        return [
+            device["id"] for device in self.library.device_details if self.selection.admits_device(device)
+        ]
 
     def pick_device(self, names: Mapping[int, str]) -> int:
         """The id of one device, to which the scope is narrowed."""
         options = {str(device_id): name for device_id, name in names.items()}
         if self.selection.devices:
             # No device has the id 0, so an unknown name shows nothing and not another device.
-            known = {str(device_id): self.library.device_names[device_id] for device_id in self.device_ids()}
+            known = {str(device_id): self.library.devices[device_id].name for device_id in self.device_ids()}
             asked = known or {"0": self.selection.devices[0]}
             self.choices.asked["device"], options = list(asked), options | asked
         chosen = self.choices.one("device", "Device", options, pinned=bool(options)) or "0"
@@ -162,7 +165,7 @@ class Scope:
         return admitted
 
     def filter_variants(self, points: Sequence[Point]) -> list[Point]:
-        variants = {name: name for name in sorted({point["variant"] for point in points})}
+        variants = {name: name for name in sorted({point.variant for point in points})}
         self.choices.offer("variant", "Variants", variants, self.selection.variants)
         return self.admitted(points)
 
@@ -189,7 +192,7 @@ class Scope:
         if not (selection.devices or selection.variants or selection.params):
             return list(points)
         devices, admits = set(self.device_ids()), selection.admits_case
-        return [p for p in points if p["device_id"] in devices and admits(p["variant"], p["params"])]
+        return [p for p in points if p.device.id in devices and admits(p.variant, p.params)]
 
     def pick_axis(self, name: str, label: str, axes: Sequence[Axis], none: str = "") -> Axis:
         """The query may name an axis by any of its params. With the label `none`, the default is no axis."""
@@ -201,11 +204,11 @@ class Scope:
 
     def full_precision(self, points: Sequence[Point]) -> list[Point]:
         """Lower-precision variants compete only when chosen, by this control or by name."""
-        lower = {point["variant"] for point in points if point.get("lower_precision")}
+        lower = {point.variant for point in points if point.lower_precision}
         options = {"full": "Full only", "any": "Lower too"}
         if not lower or self.choices.one("precision", "Precision", options) == "any":
             return list(points)
-        return [p for p in points if not p.get("lower_precision") or p["variant"] in self.selection.variants]
+        return [p for p in points if not p.lower_precision or p.variant in self.selection.variants]
 
     def finish(self, points: Sequence[Point]) -> View:
         """Add the controls for branch and runs, and say what is unusual about the points shown."""
@@ -214,7 +217,7 @@ class Scope:
         self.choices.one("branch", "Branch", {"": "Default"} | {name: name for name in branches})
         runs = catalog.recent_runs(connection, selection.suites, selection.runs)
         self.choices.offer("run", "Runs", runs, selection.runs, "Latest")
-        if count := sum(point["stand_in"] or point["provisional"] for point in points):
+        if count := sum(point.stand_in or point.run.provisional for point in points):
             text = f"{counted(count, 'result')} from dirty or detached runs, or from another branch."
             self.view.notes.append(Note(text + " Lines mark them with hollow points.", tone="warn"))
         return self.view

@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from operator import itemgetter
-from typing import Any
+from operator import attrgetter
+from typing import Any, cast
 
-from ..store.points import CaseParams, Point
 from .axes import RESOURCE, distinct_params, grouped, is_number, show_params, without
-from .ranking import conditions_of
+from .point import CaseParams, Point
 from .view import joined
 
 #: A stage is saturated once it is this close to its best speed.
@@ -28,24 +27,23 @@ class Stage:
     results: list[Point]
 
     def amount(self, point: Point) -> float:
-        amount: float = point["params"][self.resource]
-        return amount
+        return cast(float, point.params[self.resource])
 
     @cached_property
     def timed(self) -> list[Point]:
         """From the smallest amount up."""
-        return sorted((point for point in self.results if point["time"]), key=self.amount)
+        return sorted((point for point in self.results if point.time), key=self.amount)
 
     @cached_property
     def gains(self) -> dict[str, float]:
         """Each timed point's speed over the first one's, by its path."""
         timed = self.timed
-        kind = next((k for k in timed[0]["rates"] if all(point["rates"].get(k) for point in timed)), None)
-        speeds = [point["rates"][kind] if kind else 1 / point["time"] for point in timed]
-        return {point["path"]: speed / speeds[0] for point, speed in zip(timed, speeds, strict=True)}
+        kind = next((k for k in timed[0].rates if all(point.rates.get(k) for point in timed)), None)
+        speeds = [point.rates[kind] if kind else 1 / point.seconds for point in timed]
+        return {point.path: speed / speeds[0] for point, speed in zip(timed, speeds, strict=True)}
 
     def gain(self, point: Point) -> float:
-        return self.gains[point["path"]]
+        return self.gains[point.path]
 
     def efficiency(self, point: Point) -> float:
         return self.gain(point) * self.amount(self.timed[0]) / self.amount(point)
@@ -80,7 +78,7 @@ class Sweep:
 
     @property
     def who(self) -> str:
-        return f"{self.results[0]['variant']} on {self.results[0]['device_name']}"
+        return f"{self.results[0].variant} on {self.results[0].device.name}"
 
     @property
     def name(self) -> str:
@@ -96,16 +94,16 @@ class Sweep:
     @cached_property
     def stages(self) -> dict[str, Stage]:
         """In the order in which they ran."""
-        in_order = sorted(self.results, key=itemgetter("position"))
+        in_order = sorted(self.results, key=attrgetter("position"))
         return {
             name: Stage(name, self.resource, results)
-            for name, results in grouped(in_order, itemgetter("benchmark")).items()
-            if any(point["time"] for point in results)
+            for name, results in grouped(in_order, attrgetter("benchmark")).items()
+            if any(point.time for point in results)
         }
 
     @property
     def total(self) -> float:
-        return float(sum(stage.best["time"] for stage in self.stages.values()))
+        return sum(stage.best.seconds for stage in self.stages.values())
 
     @property
     def not_scaling(self) -> list[str]:
@@ -113,9 +111,7 @@ class Sweep:
 
 
 def _resources(params: CaseParams) -> list[str]:
-    return [
-        n for n, value in params.items() if RESOURCE.fullmatch(n) and is_number(value) and float(value) > 0
-    ]
+    return [n for n, value in params.items() if RESOURCE.fullmatch(n) and is_number(value) and value > 0]
 
 
 def find_sweeps(points: Sequence[Point]) -> dict[str, Sweep]:
@@ -123,16 +119,14 @@ def find_sweeps(points: Sequence[Point]) -> dict[str, Sweep]:
     resources = {id(params): _resources(params) for params in distinct_params(points)}
     groups: defaultdict[tuple[Any, ...], list[Point]] = defaultdict(list)
     for point in points:
-        for resource in resources[id(point["params"])]:
-            who = (point["device_id"], point["variant"], conditions_of(point))
+        for resource in resources[id(point.params)]:
+            who = (point.device.id, point.variant, point.conditions.text)
             groups[resource, without(point, [resource]).key, who].append(point)
     sweeps = [Sweep(key[0], without(own[0], key[:1]), own) for key, own in groups.items()]
-    sweeps.sort(
-        key=lambda s: (s.results[0]["example"], s.results[0]["device_kind"] == "cpu", -len(s.results))
-    )
+    sweeps.sort(key=lambda s: (s.results[0].device.example, s.results[0].device.is_cpu, -len(s.results)))
     found: dict[str, Sweep] = {}
     for sweep in sweeps:
         if any(len(stage.timed) > 1 for stage in sweep.stages.values()):
-            sweep.conditions = conditions_of(sweep.results[0]) if sweep.name in found else ""
+            sweep.conditions = sweep.results[0].conditions.text if sweep.name in found else ""
             found[sweep.name] = sweep
     return found

@@ -1,19 +1,18 @@
 """GPU results with their copies, set against the CPU results of the same run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from operator import itemgetter
-
-from warpboard.units import metric_value
+from operator import attrgetter
 
 from ..store import catalog
-from ..store.points import Point
 from ..store.shapes import Shape
 from .axes import Axis, by_params, constant_params, grouped, settings_of, show_params, size_axes, without
-from .ranking import conditions_of
+from .point import Point
 from .scope import MOST_POINTS, Scope
 
 MOST_RUNS = 50
+#: By a GPU point's path, the fastest CPU result of its run and case.
+Cpus = dict[str, Point]
 
 
 def has_transfers(shape: Shape) -> bool:
@@ -21,30 +20,34 @@ def has_transfers(shape: Shape) -> bool:
     return "total" in names or ("time" in names and not names.isdisjoint(("h2d", "d2h")))
 
 
-def total_of(result: Point) -> float | None:
+def total_of(point: Point) -> float | None:
     """The measured total, else the sum of the phases."""
-    phases = [metric_value(result, name) for name in ("h2d", "time", "d2h")]
+    phases = [point.metric(name) for name in ("h2d", "time", "d2h")]
     copied = phases[1] is not None and phases.count(None) < 2
-    return metric_value(result, "total") or (sum(filter(None, phases)) if copied else None)
+    return point.metric("total") or (sum(filter(None, phases)) if copied else None)
 
 
 def _execution(point: Point) -> float | None:
     """None for a variant that overlaps its copies with its work."""
-    return None if (point.get("protocol") or {}).get("end_to_end") else point["time"]
+    return None if point.end_to_end else point.time
 
 
 @dataclass
 class Offload:
-    """One GPU variant over sizes. A point's `cpu` is the fastest CPU result of its run and case."""
+    """One GPU variant over sizes."""
 
     axis: Axis
     points: list[Point]
     name: str
     details: str
+    cpus: Cpus
+
+    def cpu(self, point: Point) -> Point | None:
+        return self.cpus.get(point.path)
 
     def speedup(self, point: Point, transfers: bool) -> float | None:
         seconds = total_of(point) if transfers else _execution(point)
-        return point["cpu"]["time"] / seconds if point["cpu"] and seconds else None
+        return cpu.seconds / seconds if (cpu := self.cpu(point)) and seconds else None
 
     def break_even(self, transfers: bool) -> tuple[Point | None, bool]:
         """The first size at which the GPU wins, and whether it loses again at a larger one."""
@@ -60,37 +63,34 @@ class Offload:
 
     @property
     def cpu_name(self) -> str:
-        rivals = (point["cpu"] for point in self.points if point["cpu"])
-        return ", ".join(dict.fromkeys(f"{cpu['variant']} on {cpu['device_name']}" for cpu in rivals))
+        rivals = filter(None, map(self.cpu, self.points))
+        return ", ".join(dict.fromkeys(f"{cpu.variant} on {cpu.device.name}" for cpu in rivals))
 
 
-def pair_with_cpu(scope: Scope, gpu: Sequence[Point], loaded: Sequence[Point]) -> list[Point]:
-    """Copies with their `cpu`. A run's CPU results are read again: a later run may displace them."""
+def _pairs(gpu: Sequence[Point], among: Sequence[Point]) -> Iterator[tuple[str, Point]]:
+    if not (cpu := [point for point in among if point.device.is_cpu and point.time]):
+        return
+    for family in grouped([*gpu, *cpu], attrgetter("run.id", "benchmark")).values():
+        for case in by_params(family, settings_of(family)).values():
+            if rivals := [point for point in case if point.device.is_cpu]:
+                fastest = min(rivals, key=attrgetter("time"))
+                yield from ((point.path, fastest) for point in case if not point.device.is_cpu)
 
-    def pair(points: Sequence[Point], among: Sequence[Point]) -> None:
-        cpu = [point for point in among if point["device_kind"] == "cpu" and point["time"]]
-        for family in grouped([*points, *cpu] if cpu else (), itemgetter("run_id", "benchmark")).values():
-            for case in by_params(family, settings_of(family)).values():
-                rivals = [point for point in case if point["device_kind"] == "cpu"]
-                fastest = min(rivals, key=itemgetter("time"), default=None)
-                for point in case:
-                    if point["device_kind"] != "cpu":
-                        point["cpu"] = fastest
 
-    gpu = [point | {"cpu": None} for point in gpu]
-    pair(gpu, loaded)
-    cpus = [key for key, device in scope.library.devices.items() if device["kind"] == "cpu"]
-    by_run = grouped(gpu, lambda point: point["run_id"])
-    with_cpu = catalog.runs_on(scope.library.connection, list(by_run)[:MOST_RUNS], cpus)
-    for run_id in with_cpu:
+def find_cpus(scope: Scope, gpu: Sequence[Point], loaded: Sequence[Point]) -> Cpus:
+    """A run's CPU results are read again, since a later run may have displaced them from those `loaded`."""
+    found = dict(_pairs(gpu, loaded))
+    cpus = [device.id for device in scope.library.devices.values() if device.is_cpu]
+    by_run = grouped(gpu, attrgetter("run.id"))
+    for run_id in catalog.runs_on(scope.library.connection, list(by_run)[:MOST_RUNS], cpus):
         selection = replace(
             scope.selection, variants=(), params={}, devices=list(map(str, cpus)), runs=[run_id]
         )
-        pair(by_run[run_id], scope.library.points(selection, MOST_POINTS)[0])
-    return gpu
+        found.update(_pairs(by_run[run_id], scope.library.points(selection, MOST_POINTS)[0]))
+    return found
 
 
-def find_offloads(points: Sequence[Point]) -> list[Offload]:
+def find_offloads(points: Sequence[Point], cpus: Cpus) -> list[Offload]:
     """Of one benchmark, the longest sweeps first."""
     settings, constant = settings_of(points), constant_params(points)
     axis = next(iter(size_axes(points, settings)), Axis())
@@ -98,26 +98,26 @@ def find_offloads(points: Sequence[Point]) -> list[Offload]:
     for group in grouped(
         points,
         lambda p: (
-            p["device_id"],
-            p["variant"],
-            conditions_of(p),
+            p.device.id,
+            p.variant,
+            p.conditions.text,
             axis.holds(p),
             without(p, axis.names * axis.holds(p)).key,
         ),
     ).values():
         first = group[0]
         own = axis if axis.holds(first) else Axis()
-        name = f"{first['variant']} on {first['device_name']}"
+        name = f"{first.variant} on {first.device.name}"
         details = show_params(without(first, {*own.names, *constant}))
-        found.append(Offload(own, sorted(group, key=own.place), name, details))
+        found.append(Offload(own, sorted(group, key=own.place), name, details, cpus))
     for twins in grouped(found, lambda offload: (offload.name, offload.details)).values():
         for offload in twins * (len(twins) > 1):
-            offload.details = f"{offload.details} {conditions_of(offload.points[0])}".strip()
+            offload.details = f"{offload.details} {offload.points[0].conditions.text}".strip()
     return sorted(
         found,
         key=lambda o: (
-            o.points[0]["example"],
-            -sum(bool(p["cpu"]) for p in o.points),
+            o.points[0].device.example,
+            -sum(p.path in cpus for p in o.points),
             not _execution(o.points[0]),
         ),
     )
@@ -125,7 +125,7 @@ def find_offloads(points: Sequence[Point]) -> list[Offload]:
 
 def phases_of(point: Point) -> dict[str, float | None]:
     return {
-        "h2d": metric_value(point, "h2d"),
+        "h2d": point.metric("h2d"),
         "execution": _execution(point),
-        "d2h": metric_value(point, "d2h"),
+        "d2h": point.metric("d2h"),
     }

@@ -6,7 +6,6 @@ from itertools import chain, islice
 
 from warpboard.units import format_quantity, format_ratio, format_share
 
-from ..store.points import Point
 from ..tabular import Column, Table
 from .axes import Axis, constant_params, grouped, settings_of, show_params, size_axes, without
 from .charts import Chart, category_axis, hover, label, row_axis, translucent
@@ -14,7 +13,8 @@ from .dispatch import dispatch_table
 from .facets import Facets
 from .measures import Measure
 from .plot import Plot
-from .ranking import LEAST_NOISE, Contest, by_conditions, contests, mean_ratio, with_speedups
+from .point import Point, with_speedups
+from .ranking import LEAST_NOISE, Contest, by_conditions, contests, mean_ratio
 from .results_table import status_stats
 from .scope import Scope
 from .view import Stat, View, counted
@@ -36,7 +36,7 @@ def _standings(contest: Contest) -> str:
     return hover(
         show_params(contest.params),
         *(
-            f"{point['variant']}: {format_quantity(seconds, 's')}"
+            f"{point.variant}: {format_quantity(seconds, 's')}"
             + (f", {format_ratio(seconds / best)} as long" if place else "")
             + ", within noise" * (0 < place < tied)
             for place, (seconds, point) in enumerate(contest.ranked[:10])
@@ -69,18 +69,17 @@ def _map(
                 "line": {"color": colours[variant], "width": int(labelled)},
             },
             "text": [
-                f"<b>{label(' ≈ '.join(p['variant'] for p in c.leaders[:2]), 32)}</b><br>{_lead(c)}"
-                * labelled
+                f"<b>{label(' ≈ '.join(p.variant for p in c.leaders[:2]), 32)}</b><br>{_lead(c)}" * labelled
                 for c in won
             ],
             "textposition": "inside",
             "insidetextanchor": "middle",
             "textangle": 0,
-            "customdata": [contest.winner["path"] for contest in won],
+            "customdata": [contest.winner.path for contest in won],
             "hovertext": [_standings(contest) for contest in won],
             "hoverinfo": "text",
         }
-        for variant, won in grouped(held, lambda contest: contest.winner["variant"]).items()
+        for variant, won in grouped(held, lambda contest: contest.winner.variant).items()
     ]
     ticks = [axis.tick(group[0].winner) for group in columns.values()]
     layout = {
@@ -116,10 +115,10 @@ def _cases(held: Sequence[Contest]) -> Table:
     rows = [
         {
             "params": show_params(contest.params),
-            "winner": contest.winner["variant"],
-            "path": contest.winner["path"],
+            "winner": contest.winner.variant,
+            "path": contest.winner.path,
             "time": contest.ranked[0][0],
-            "runner_up": contest.ranked[1][1]["variant"] if len(contest.ranked) > 1 else None,
+            "runner_up": contest.ranked[1][1].variant if len(contest.ranked) > 1 else None,
             "lead": None if contest.margin is None else 1 + contest.margin,
             "tie": "tie" if len(contest.leaders) > 1 else None,
         }
@@ -138,12 +137,12 @@ def _cases(held: Sequence[Contest]) -> Table:
 
 
 def _stats(held: Sequence[Contest], shares: Mapping[str, float], points: Sequence[Point]) -> Iterator[Stat]:
-    wins = Counter(point["variant"] for contest in held for point in contest.leaders)
+    wins = Counter(point.variant for contest in held for point in contest.leaders)
     for variant, count in wins.most_common(2):
         yield Stat(f"{variant} wins or ties", f"{count} of {counted(len(held), 'case')}")
-    ranked = grouped((point for point in points if point["path"] in shares), lambda point: point["variant"])
+    ranked = grouped((point for point in points if point.path in shares), lambda point: point.variant)
     means = {
-        variant: mean_ratio([shares[point["path"]] for point in group]) or 0
+        variant: mean_ratio([shares[point.path] for point in group]) or 0
         for variant, group in ranked.items()
         if len(group) == len(held)
     }
@@ -162,11 +161,11 @@ def winners(scope: Scope) -> View:
     everything = scope.load()
     settings = settings_of(everything)
     device_id = scope.pick_device(scope.library.devices_of(everything))
-    groups = by_conditions(with_speedups([point for point in everything if point["device_id"] == device_id]))
+    groups = by_conditions(with_speedups([point for point in everything if point.device.id == device_id]))
     points = groups.get(
         choices.one("conditions", "Conditions", {name: name or "unstated" for name in groups}), []
     )
-    clocks = {key: text for key, text in _CLOCKS.items() if any(key in point["metrics"] for point in points)}
+    clocks = {key: text for key, text in _CLOCKS.items() if any(key in point.metrics for point in points)}
     clock = choices.one("clock", "Time", clocks)
     points = scope.filter_cases(scope.full_precision(points))
     if not (held := contests(points, settings, clock)):
@@ -176,9 +175,9 @@ def winners(scope: Scope) -> View:
     axis = scope.pick_axis("x", "Across", axes)
     others = [other for other in axes if not set(other.names) & set(axis.names)]
     rows = scope.pick_axis("rows", "Down", others if len(others) > 1 else [], "All other params")
-    shares = {point["path"]: c.ranked[0][0] / seconds for c in held for seconds, point in c.ranked}
-    share = Measure("Share of the winner's speed", "%", lambda point: shares.get(point["path"]), -1)
-    contenders = [point for point in points if point["path"] in shares or point["status"] != "ok"]
+    shares = {point.path: c.ranked[0][0] / seconds for c in held for seconds, point in c.ranked}
+    share = Measure("Share of the winner's speed", "%", lambda point: shares.get(point.path), -1)
+    contenders = [point for point in points if point.path in shares or point.status != "ok"]
     view.add_charts(
         chain(
             _maps(scope, held, axis, rows, settings),
