@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from operator import attrgetter
 from typing import Any, Literal, TypeGuard, TypeVar
 
@@ -68,16 +69,17 @@ def by_params(points: Iterable[Point], hidden: Iterable[str]) -> dict[Any, list[
 
 def distinct_params(points: Iterable[Point]) -> Collection[CaseParams]:
     """Far fewer than the points, as a rule. Equal ones may occur twice."""
-    return {id(point.params): point.params for point in points}.values()
+    params = list(map(attrgetter("params"), points))
+    return dict(zip(map(id, params), params, strict=True)).values()
 
 
 def param_values(points: Iterable[Point]) -> dict[str, list[Value]]:
     """Each param's distinct values, in order."""
-    found: defaultdict[str, set[tuple[int, Value]]] = defaultdict(set)
-    for params in distinct_params(points):
-        for name, value in params.items():
-            found[name].add(value_key(value))
-    return {name: [value for _, value in sorted(keys)] for name, keys in found.items()}
+    distinct = distinct_params(points)
+    found: dict[str, list[Value]] = {name: [] for name in dict.fromkeys(chain.from_iterable(distinct))}
+    for name, (_, value) in sorted(dict.fromkeys(chain.from_iterable(params.key for params in distinct))):
+        found[name].append(value)
+    return found
 
 
 def constant_params(points: Iterable[Point]) -> Params:

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from operator import attrgetter
+from statistics import geometric_mean
 
 from warpboard.units import format_ratio
 
@@ -13,7 +15,7 @@ from .lines import describe, split_lines
 from .measures import BASELINE, CEILING, ERROR, Measure, find_measures
 from .plot import MOST_LINES, SYMBOLS
 from .point import Point, with_speedups
-from .ranking import by_conditions, contests, mean_ratio
+from .ranking import by_conditions, contests
 from .results_table import results_table, status_stats
 from .scope import Scope
 from .view import Note, Stat, View, counted, listed
@@ -56,21 +58,24 @@ def _stats(scope: Scope, points: Sequence[Point], settings: Collection[str], mai
     device_id, device = next(iter(scope.library.devices_of(points).items()))
     own = next(iter(by_conditions(point for point in points if point.device.id == device_id).values()))
     own = [point for point in own if not point.lower_precision]
-    held = [contest for contest in contests(own, settings) if contest.margin is not None]
-    if held:
-        wins = Counter(point.variant for contest in held for point in contest.leaders)
-        variant, count = wins.most_common(1)[0]
-        detail = f"wins or ties {count} of {counted(len(held), 'case')}"
-        yield Stat(f"Fastest on {device}", variant, detail)
-        best = [point for contest in held for _, point in contest.ranked if point.speedup]
-        rivals = grouped((p for p in best if p.variant != p.baseline), lambda p: (p.variant, p.baseline))
-        means = {
-            names: mean_ratio([point.speedup or 1 for point in group]) or 0 for names, group in rivals.items()
-        }
-        if means:
-            names = max(means, key=lambda names: (wins[names[0]], means[names]))
-            detail = f"geometric mean of {counted(len(rivals[names]), 'case')}"
-            yield Stat(" against ".join(names), format_ratio(means[names]), detail)
+    rivalry = len({point.variant for point in own}) > 1 or any(point.speedup for point in own)
+    met = contests(own, settings) if rivalry else []
+    held = [contest for contest in met if contest.margin is not None]
+    wins = Counter(point.variant for contest in held for point in contest.leaders)
+    for variant, count in wins.most_common(1):
+        yield Stat(f"Fastest on {device}", variant, f"wins or ties {count} of {counted(len(held), 'case')}")
+    rivals = grouped(
+        (p for contest in met for _, p in contest.ranked if p.speedup and p.variant != p.baseline),
+        attrgetter("variant", "baseline"),
+    )
+    means = {names: geometric_mean(p.speedup or 1 for p in group) for names, group in rivals.items()}
+    if means:
+        names = max(means, key=lambda names: (wins[names[0]], means[names]))
+        yield Stat(
+            " against ".join(names),
+            format_ratio(means[names]),
+            f"geometric mean of {counted(len(rivals[names]), 'case')}",
+        )
     for title, measure in ((f"Peak on {device}", main), ("Nearest to the ceiling", CEILING)):
         if measure.time_power < 0 and (read := [(v, p) for p in own if (v := measure.read(p))]):
             value, top = max(read, key=lambda pair: pair[0])

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import chain
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
@@ -121,7 +121,8 @@ class Library:
 
         def read() -> Found:
             rows, following = find_rows(self.connection, selection, limit)
-            return self.read(rows), following is not None
+            # In the order in which they are made, a pass over thousands of points walks through memory.
+            return self.read(sorted(rows, key=attrgetter("run_id", "position"))), following is not None
 
         # A chosen run of another suite may have been deleted.
         stamp = self._stamp(() if selection.runs else selection.suites)

@@ -91,8 +91,7 @@ ERROR = Measure("Error", "", lambda point: point.error if point.status == "ok" e
 def metric_units(points: Sequence[Point]) -> dict[str, str]:
     """Each metric's unit, as the first point that has it states it."""
     names = dict.fromkeys(chain.from_iterable(point.metrics for point in points))
-    units = {name: metric["unit"] for point in reversed(points) for name, metric in point.metrics.items()}
-    return {name: units[name] for name in names}
+    return {name: next(p.metrics[name]["unit"] for p in points if name in p.metrics) for name in names}
 
 
 def find_measures(points: Sequence[Point]) -> dict[str, Measure]:

@@ -1,9 +1,8 @@
 """Which variant is fastest at a case, and whether its lead is more than noise."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from operator import attrgetter, itemgetter
-from statistics import geometric_mean
+from operator import attrgetter, itemgetter, methodcaller
 
 from .axes import by_params, grouped, without
 from .point import CaseParams, Point
@@ -61,16 +60,15 @@ class Contest:
 def contests(points: Iterable[Point], settings: Collection[str], metric: str = "time") -> list[Contest]:
     """The points are of one benchmark, device and group of conditions."""
     found = []
-    for rivals in by_params((point for point in points if point.metric(metric)), settings).values():
+    timed = filter(attrgetter("time") if metric == "time" else methodcaller("metric", metric), points)
+    for rivals in by_params(timed, settings).values():
         walled = metric == "time" and all(point.metric("wall") for point in rivals)
         clock = "wall" if walled else metric
-        ranked = sorted([(point.metrics[clock]["value"], point) for point in rivals], key=itemgetter(0))
+        seconds = (
+            [p.seconds for p in rivals] if clock == "time" else [p.metrics[clock]["value"] for p in rivals]
+        )
         best: dict[str, tuple[float, Point]] = {}
-        for entry in ranked:
+        for entry in sorted(zip(seconds, rivals, strict=True), key=itemgetter(0)):
             best.setdefault(entry[1].variant, entry)
         found.append(Contest(without(rivals[0], settings), list(best.values())))
     return found
-
-
-def mean_ratio(ratios: Sequence[float]) -> float | None:
-    return geometric_mean(ratios) if ratios else None

@@ -189,10 +189,10 @@ class Scope:
     def admitted(self, points: Sequence[Point]) -> list[Point]:
         """The address's filters, for a view that has no controls for them."""
         selection = self.selection
-        if not (selection.devices or selection.variants or selection.params):
-            return list(points)
-        devices, admits = set(self.device_ids()), selection.admits_case
-        return [p for p in points if p.device.id in devices and admits(p.variant, p.params)]
+        if selection.variants or selection.params:
+            points = [point for point in points if selection.admits_case(point.variant, point.params)]
+        devices = set(self.device_ids())
+        return [point for point in points if point.device.id in devices]
 
     def pick_axis(self, name: str, label: str, axes: Sequence[Axis], none: str = "") -> Axis:
         """The query may name an axis by any of its params. With the label `none`, the default is no axis."""

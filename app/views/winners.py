@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain, islice
+from statistics import geometric_mean
 
 from warpboard.units import format_quantity, format_ratio, format_share
 
@@ -14,7 +15,7 @@ from .facets import Facets
 from .measures import Measure
 from .plot import Plot
 from .point import Point, with_speedups
-from .ranking import LEAST_NOISE, Contest, by_conditions, contests, mean_ratio
+from .ranking import LEAST_NOISE, Contest, by_conditions, contests
 from .results_table import status_stats
 from .scope import Scope
 from .view import Stat, View, counted
@@ -142,7 +143,7 @@ def _stats(held: Sequence[Contest], shares: Mapping[str, float], points: Sequenc
         yield Stat(f"{variant} wins or ties", f"{count} of {counted(len(held), 'case')}")
     ranked = grouped((point for point in points if point.path in shares), lambda point: point.variant)
     means = {
-        variant: mean_ratio([shares[point.path] for point in group]) or 0
+        variant: geometric_mean(shares[point.path] for point in group)
         for variant, group in ranked.items()
         if len(group) == len(held)
     }
