@@ -1,12 +1,9 @@
 """The sidebar: its pages, each with a 16 by 16 icon path."""
 
-from functools import cache
 from typing import Any
 from urllib.parse import urlencode
 
 from fastapi import Request
-
-from warpboard.parts import modules_in
 
 _SECTIONS = {
     "Analyse": (
@@ -37,16 +34,12 @@ _FOLLOWING = ("/explore", "/devices", "/offload", "/scaling", "/winners", "/roof
 _FOLLOWED = ("suite", "benchmark", "branch", "run")
 
 
-@cache
-def page_paths() -> frozenset[str]:
-    return frozenset(route.path for module in modules_in("app.pages") for route in module.router.routes)
-
-
-def navigation(request: Request) -> list[tuple[str, list[dict[str, Any]]]]:
+def navigation(request: Request) -> dict[str, list[dict[str, Any]]]:
+    """The links under each heading."""
     here = "/" + request.url.path.split("/")[1]
     followed = [pair for pair in request.query_params.multi_items() if pair[0] in _FOLLOWED]
     query = f"?{urlencode(followed)}" if followed and here in _FOLLOWING else ""
-    sections = {
+    return {
         heading: [
             {
                 "href": path + query * (path in _FOLLOWING),
@@ -55,8 +48,6 @@ def navigation(request: Request) -> list[tuple[str, list[dict[str, Any]]]]:
                 "current": path == here,
             }
             for path, label, icon in pages
-            if path in page_paths()
         ]
         for heading, pages in _SECTIONS.items()
     }
-    return [(heading, links) for heading, links in sections.items() if links]

@@ -18,7 +18,7 @@ from warpboard.params import format_params, format_value
 from warpboard.parts import load
 
 from .access.guard import csrf_token
-from .navigation import navigation, page_paths
+from .navigation import navigation
 
 FRONTEND = Path(load("frontend").__path__[0])
 
@@ -55,7 +55,7 @@ templates.filters |= {
     "quantity": units.format_quantity,
     "ratio": units.format_ratio,
 }
-templates.globals |= {"query_with": _query_with, "page_paths": page_paths}
+templates.globals["query_with"] = _query_with
 
 
 def html_response(

@@ -40,6 +40,11 @@ class Column:
     def numeric(self) -> bool:
         return self.kind == "quantity" or self.kind in _NUMBERS
 
+    @property
+    def heading(self) -> tuple[str, str]:
+        """With its class, for the `sheet` macro."""
+        return self.label, "number" if self.numeric else ""
+
     def show(self, value: Any) -> str:
         if isinstance(value, str | bool) or not self.numeric:
             return format_value(value)

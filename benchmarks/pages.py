@@ -3,8 +3,8 @@
     python -m benchmarks.pages [--repeats 7]
 
 A load is timed from the start of navigation with a warm cache, and a change from the control's event. Each
-ends with the frame after the page's first chart is drawn. A new run makes the server read
-its results again. The crowd is synthetic.
+ends with the frame after the page's first chart is drawn. A new run in every suite makes the server read
+all its results again. The crowd is synthetic.
 """
 
 import argparse
@@ -108,6 +108,14 @@ def crowd():
     yield make_run(*sweep, id="huge", started_at="2026-03-01T00:00:00Z")
 
 
+def touch_every_suite(api):
+    """Outdates all that the server remembers, and leaves the results as they were."""
+    suites = {item["suite"] for item in api.get("/benchmarks").json()["items"]}
+    run = make_run(*(make_result(suite=suite) for suite in suites))
+    api.post("/runs", json=run).raise_for_status()
+    api.delete(f"/runs/{run['id']}").raise_for_status()
+
+
 def measure(page, server, pages, repeats):
     for path, control in pages.items():
         loads, changes, fresh = [], [], []
@@ -118,7 +126,7 @@ def measure(page, server, pages, repeats):
             page.wait_for_timeout(500)
             changes.append(page.evaluate(CHANGE, control))
         for _ in range(3):
-            server.api.post("/runs", json=make_run() | {"results": []})
+            touch_every_suite(server.api)
             page.goto(server.url + path)
             fresh.append(page.evaluate("window.drawn"))
         change = f"{median(changes):.0f}" if changes else ""

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Request, Response
 from ..access.guard import needs
 from ..api import jobs, tokens, workers
 from ..rendering import render
+from ..views.ceilings import SUITE as CEILINGS
 from ..web import Db
 
 router = APIRouter()
@@ -15,7 +16,10 @@ router = APIRouter()
 @router.get("/jobs")
 def jobs_page(request: Request, database: Db, cursor: str | None = None) -> Response:
     page, known = jobs.list_jobs(database, cursor=cursor), workers.list_workers(database)["items"]
-    suites = sorted({suite for worker in known for suite in worker["suites"]})
+    # The first is preselected, and a worker without a GPU can measure no ceilings.
+    suites = sorted(
+        {suite for worker in known for suite in worker["suites"]}, key=lambda s: (s == CEILINGS, s)
+    )
     return render(request, "jobs.html", page=page, workers=known, suites=suites)
 
 

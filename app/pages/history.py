@@ -7,7 +7,8 @@ from fastapi import APIRouter, Request, Response
 from ..api.regressions import Listing
 from ..rendering import render
 from ..store.history import find_histories, history_choices
-from ..views.history import CHANGE_COLUMNS, change_row, changes_table, history_charts
+from ..views.changes import CHANGE_COLUMNS, change_row, changes_table
+from ..views.history import history_charts
 from ..web import Db, Selected
 
 router = APIRouter()

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 from warpboard.graphs.planner import MOST_DEVICES
 
 from ..rendering import render
-from ..views.colours import variant_colours
+from ..views.library import Library
 from ..views.plan import COUNT_PREFIX, choose_study, load_studies, plan_view, tables
 from ..views.plan_charts import plan_chart, rate_charts, series_colours
 from ..web import Db
@@ -20,7 +20,7 @@ def plan_page(
     request: Request, database: Db, study: str | None = None, run: Annotated[list[str] | None, Query()] = None
 ) -> Response:
     with database.read() as connection:
-        studies, variants = load_studies(connection, run or ()), variant_colours(connection)
+        studies, variants = load_studies(connection, run or ()), Library(connection).colours
     if not studies:
         return render(request, "plan.html", view=None)
     chosen = choose_study(studies, study)

@@ -125,14 +125,14 @@ def explore(scope: Scope) -> View:
     if y == _TRADE_OFF:
         charts = iter([_error_against_speed(scope, points, main, {n for p in points for n in p.params})])
     else:
-        plot = plot_of(scope, scope.pick_axis("x", "Against", list(axes.values())), measure)
+        plot = plot_of(scope.library, scope.pick_axis("x", "Against", list(axes.values())), measure)
         splits = {"params": "Auto", "device": "Device", "variant": "Variant", "none": "Nothing"}
         splits |= {
             f"param.{key}": key
             for key in axes
             if key not in (*plot.axis.names, *settings) and len(axes[key].names) == 1
         }
-        facets = Facets(scope, plot, settings, choices.one("facet", "Split by", splits))
+        facets = Facets(scope.library, plot, settings, choices.one("facet", "Split by", splits))
         plot.x_scale, plot.y_scale = (choices.one(f"{name}scale", f"{name} scale", _SCALES) for name in "xy")
         charts = facets.charts(points)
     choices.controls += filters

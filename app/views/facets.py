@@ -1,28 +1,27 @@
 """Splits one benchmark's points into charts."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
-from .axes import Axis, by_params, constant_params, find_axes, grouped, show_params, without
+from .axes import Axis, by_params, constant_params, find_axes, grouped, settings_of, show_params, without
 from .charts import Chart
+from .library import Library
 from .lines import split_lines
-from .measures import RATES, Measure
-from .plot import Plot
+from .measures import RATES, Measure, find_measures
+from .plot import Mark, Plot
 from .point import Point
-from .scope import Scope
-from .view import joined, listed
+from .view import address, joined, listed
 
 CROWDED_LINES = 16
-NEARLY_EQUAL = 1.05
 
 
 @dataclass
 class Facets:
     """Splits points into charts. `by` is `params`, `device`, `variant`, `none` or `param.NAME`."""
 
-    scope: Scope
+    library: Library
     plot: Plot
     settings: Collection[str]
     by: str = "params"
@@ -55,7 +54,7 @@ class Facets:
         for name, group in (part for whole in largest for part in self._uncrowded(*whole)):
             if all(plot.measure.read(point) is None and point.status == "ok" for point in group):
                 continue
-            swept = [s for s in sorted(self.settings) if s not in plot.axis.names and _sweeps(group, s)]
+            swept = [s for s in sorted(self.settings) if s not in plot.axis.names and _varies(group, s)]
             along = len(set(map(plot.axis.place, group))) > 1
             title = plot.measure.title + (f" by {plot.axis.title}" if along else "")
             devices = {point.device.name for point in group}
@@ -66,7 +65,7 @@ class Facets:
                 ),
                 swept and f"at the best {listed(swept)}",
             )
-            lines = split_lines(group, hidden, self.scope.library.colours)
+            lines = split_lines(group, hidden, self.library.colours)
             yield plot.chart(f"{title}, {name}" if name else title, lines, joined(*details))
 
     def _uncrowded(self, name: str, points: list[Point]) -> list[tuple[str, list[Point]]]:
@@ -74,37 +73,39 @@ class Facets:
         if self.by != "params" or len({(p.variant, p.device.id) for p in points}) <= CROWDED_LINES:
             return [(name, points)]
         by_device = grouped(points, attrgetter("device.id"))
-        return [(name, by_device[device_id]) for device_id in self.scope.library.devices_of(points)]
+        return [(name, by_device[device_id]) for device_id in self.library.devices_of(points)]
 
 
-def _sweeps(points: Sequence[Point], name: str) -> bool:
+def _varies(points: Sequence[Point], name: str) -> bool:
     return len({point.params[name] for point in points if name in point.params}) > 1
 
 
-def _share_captions(marks: Iterable[tuple[float, str]]) -> list[tuple[float, str]]:
-    """Captions of lines that nearly coincide would overprint, so the lowest line carries them all."""
-    shared: list[tuple[float, str]] = []
-    carrier = 0
-    for value, caption in sorted(marks):
-        if shared and value < shared[carrier][0] * NEARLY_EQUAL:
-            shared[carrier] = (shared[carrier][0], f"{shared[carrier][1]} · {caption}")
-            caption = ""
-        else:
-            carrier = len(shared)
-        shared.append((value, caption))
-    return shared
-
-
-def plot_of(scope: Scope, axis: Axis, measure: Measure) -> Plot:
-    def marks(points: Sequence[Point]) -> list[tuple[float, str]]:
+def plot_of(library: Library, axis: Axis, measure: Measure) -> Plot:
+    def marks(points: Sequence[Point]) -> list[Mark]:
         if measure.unit == "%":
-            return [(1, "")]
+            return [Mark(1)]
         named = {(point.device.id, point.ceiling): point for point in points if point.ceiling_share}
         several = len({point.device.id for point in points if not point.device.is_cpu}) > 1
-        return _share_captions(
-            (ceiling.rate, f"{ceiling.name} ceiling" + f", {point.device.name}" * several)
+        return [
+            Mark(ceiling.rate, f"{ceiling.name} ceiling", point.device.name if several else "")
             for key, point in named.items()
-            if measure is RATES[(ceiling := scope.library.ceilings[key]).kind]
-        )
+            if measure is RATES[(ceiling := library.ceilings[key]).kind]
+        ]
 
     return Plot(axis, measure, marks=marks)
+
+
+def first_chart(library: Library, points: Sequence[Point], run_id: str = "") -> Chart | None:
+    """What Explore would lead with for these points of one benchmark, as a small link to it."""
+    settings, measure = settings_of(points), next(iter(find_measures(points).values()))
+    plot = Plot(next(iter(find_axes(points, settings)), Axis()), measure)
+    if not (chart := next(Facets(library, plot, settings).charts(points), None)):
+        return None
+    suite, benchmark = points[0].suite, points[0].benchmark
+    return replace(
+        chart,
+        title=f"{suite} / {benchmark}",
+        subtitle=joined(chart.title, chart.subtitle),
+        height=250,
+        href=address("/explore", {"suite": suite, "benchmark": benchmark, "run": run_id}),
+    )

@@ -1,44 +1,30 @@
-"""Histories as charts, and change points as tables."""
+"""Histories as charts, and as a table to export."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
+from operator import itemgetter
 from typing import Any
-from urllib.parse import urlencode
 
-from warpboard.params import format_params, format_value
-from warpboard.regression.report import case_label, format_change, format_difference
+from warpboard.params import format_params
+from warpboard.regression.report import case_label, format_change
 from warpboard.units import scale_for
 
-from ..tabular import Column, Row, Table
+from ..tabular import Column, Table
+from .axes import grouped
+from .changes import commit_range, what_else
 from .charts import Chart, Trace, hover, label
 from .colours import BAD, NEUTRAL, nth_colour
-from .comparison import VERDICT_COLOURS, ChangeColumn, figure
-
-Data = Mapping[str, Any]
-
-
-def history_path(case: Data) -> str:
-    named = {name: case[name] for name in ("suite", "benchmark", "variant")} | {"device": case["device_id"]}
-    return "/history?" + urlencode(
-        named | {f"param.{name}": format_value(value) for name, value in case["params"].items()}
-    )
+from .comparison import VERDICT_COLOURS, Data
+from .view import joined, result_path
 
 
-def commit_range(change: Data) -> str | None:
-    old, new = ((commit or "")[:10] for commit in change["commits"].values())
-    return f"{old}..{new}" if old and new and old != new else f"{new} again" if old and new else new or None
-
-
-def what_else(change: Data) -> str:
-    return "; ".join(map(format_difference, change["environment"] + change["telemetry"]))
+@lru_cache(maxsize=1024)
+def _commit(commit: str | None) -> str:
+    return label((commit or "")[:10])
 
 
 def _moment(point: Data) -> str:
     return str(point["committed_at"] or point["at"])
-
-
-def _path(point: Data) -> str:
-    return f"/runs/{point['run_id']}/results/{point['position']}"
 
 
 def _marks(points: Sequence[Data], heights: Sequence[float], texts: Sequence[str], **marker: Any) -> Trace:
@@ -51,7 +37,7 @@ def _marks(points: Sequence[Data], heights: Sequence[float], texts: Sequence[str
         "marker": marker,
         "hoverinfo": "text",
         "hovertext": texts,
-        "customdata": list(map(_path, points)),
+        "customdata": [result_path(point["run_id"], point["position"]) for point in points],
     }
 
 
@@ -59,9 +45,7 @@ def _traces(series: Data, name: str, colour: str, divisor: float) -> list[Trace]
     points, changes = series["points"], series["changes"]
     measured = [point for point in points if point["value"] is not None]
     heights = [point["value"] / divisor for point in measured]
-    line = _marks(
-        measured, heights, [label(point["commit"] or "")[:10] for point in measured], color=colour, size=5
-    )
+    line = _marks(measured, heights, [_commit(point["commit"]) for point in measured], color=colour, size=5)
     line |= {"mode": "lines+markers", "name": label(name), "showlegend": True, "hoverinfo": "x+y+text"}
     line["line"] = {"color": colour, "width": 1}
     if any(point["provisional"] for point in measured):
@@ -93,30 +77,18 @@ def _traces(series: Data, name: str, colour: str, divisor: float) -> list[Trace]
 
 def _series_names(group: Sequence[Data]) -> list[str]:
     """The device, and what else tells the series apart."""
-    machines = len({(series["device_id"], series["machine"]) for series in group}) > len(
-        {series["device_id"] for series in group}
-    )
-    conditions = len({format_params(series["conditions"]) for series in group}) > 1
+    machines = {(series["device_id"], series["machine"]) for series in group}
+    by_machine = len(machines) > len(dict(machines))
+    conditions = [format_params(series["conditions"]) for series in group]
     return [
-        " · ".join(
-            filter(
-                None,
-                [
-                    series["device"],
-                    series["machine"] if machines else None,
-                    format_params(series["conditions"]) if conditions else None,
-                ],
-            )
-        )
-        for series in group
+        joined(series["device"], by_machine and series["machine"], len(set(conditions)) > 1 and own)
+        for series, own in zip(group, conditions, strict=True)
     ]
 
 
 def history_charts(histories: Sequence[Data]) -> list[Chart]:
     """One for each case, with a line for each machine and conditions."""
-    groups = defaultdict(list)
-    for series in histories:
-        groups[series["case_id"], series["metric"], series["unit"]].append(series)
+    groups = grouped(histories, itemgetter("case_id", "metric", "unit"))
     charts = []
     for (_, metric, unit), group in groups.items():
         largest = max(point["value"] or 0 for series in group for point in series["points"])
@@ -138,41 +110,6 @@ def history_charts(histories: Sequence[Data]) -> list[Chart]:
             Chart(case_label(group[0]), traces, layout, subtitle, height=320, wide=len(groups) == 1)
         )
     return charts
-
-
-def change_row(change: Data) -> Row:
-    """For a change that also has its series' names."""
-    return {
-        **change,
-        "case": case_label(change),
-        "href": history_path(change),
-        "comparison": "/compare?" + urlencode({"base": change["previous_run_id"], "new": change["run_id"]}),
-        "before": figure(change["before"], change["unit"]),
-        "after": figure(change["after"], change["unit"]),
-        "commits": commit_range(change),
-        "else": what_else(change),
-        "state": "acknowledged" if change["acknowledged"] else change["verdict"],
-    }
-
-
-CHANGE_COLUMNS = (
-    Column("case", "Case", "prose", link="href"),
-    Column("device", "Device"),
-    Column("state", "State", "badge"),
-    Column("before", "Before", "quantity", "s"),
-    Column("after", "After", "quantity", "s"),
-    ChangeColumn("ratio", "Change", "ratio", link="comparison"),
-    Column("commits", "Commits", "code"),
-    Column("else", "What else changed", "prose"),
-)
-
-
-def changes_table(histories: Sequence[Data]) -> Table:
-    rows = [change_row({**series, **change}) for series in histories for change in series["changes"]]
-    rows.sort(key=lambda row: row["at"], reverse=True)
-    return Table(
-        "changes", "Change points", [Column("at", "Run", "moment", link="comparison"), *CHANGE_COLUMNS], rows
-    )
 
 
 def points_table(histories: Sequence[Data]) -> Table:

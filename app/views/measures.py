@@ -90,8 +90,12 @@ ERROR = Measure("Error", "", lambda point: point.error if point.status == "ok" e
 
 def metric_units(points: Sequence[Point]) -> dict[str, str]:
     """Each metric's unit, as the first point that has it states it."""
-    names = dict.fromkeys(chain.from_iterable(point.metrics for point in points))
-    return {name: next(p.metrics[name]["unit"] for p in points if name in p.metrics) for name in names}
+    units: dict[str, str] = {}
+    for point in points:
+        for name in point.metrics:
+            if name not in units:
+                units[name] = point.metrics[name]["unit"]
+    return units
 
 
 def find_measures(points: Sequence[Point]) -> dict[str, Measure]:

@@ -9,7 +9,7 @@ from .charts import Chart, hover, label, row_axis, translucent
 from .colours import NEUTRAL, PALETTE
 from .lines import Line
 from .measures import Measure
-from .plot import Plot
+from .plot import Mark, Plot
 from .transfers import Offload, phases_of, total_of
 
 MOST_BARS = 24
@@ -97,6 +97,6 @@ def speedups(offload: Offload, colour: str) -> Chart:
     ]
     gain = Measure("Speed-up over the CPU", "×", lambda point: point.speedup)
     plot = Plot(
-        offload.axis, gain, y_scale="log" * (len(offload.points) > 1), marks=lambda _: [(1, "break-even")]
+        offload.axis, gain, y_scale="log" * (len(offload.points) > 1), marks=lambda _: [Mark(1, "break-even")]
     )
     return plot.chart(gain.title, lines, f"Against {offload.cpu_name}")

@@ -1,6 +1,5 @@
 """What is here, and what is new?"""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,32 +7,21 @@ from .. import clock
 from ..store import runs
 from ..store.selection import Selection
 from ..tabular import Column, Table
-from .axes import Axis, find_axes, grouped, settings_of
+from .axes import grouped
 from .charts import Chart
-from .facets import Facets, plot_of
+from .facets import first_chart
 from .library import Library
-from .measures import find_measures
 from .point import with_speedups
-from .scope import Scope, headline, prominence
-from .view import Choices, address, joined
+from .scope import headline, prominence
+from .view import address
 
 MOST_SUITES, RECENT_RUNS, HEADLINE_POINTS = 6, 6, 1000
 
 
 def _headline_chart(library: Library, benchmarks: list[dict[str, Any]]) -> Chart:
-    suite, benchmark = (headline(benchmarks)[key] for key in ("suite", "benchmark"))
-    scope = Scope(library, Selection([suite], [benchmark]), Choices())
-    points = with_speedups(scope.load(HEADLINE_POINTS))
-    settings, measure = settings_of(points), next(iter(find_measures(points).values()))
-    plot = plot_of(scope, next(iter(find_axes(points, settings)), Axis()), measure)
-    chart = next(Facets(scope, plot, settings).charts(points), Chart("No measurements", []))
-    return replace(
-        chart,
-        title=f"{suite} / {benchmark}",
-        subtitle=joined(chart.title, chart.subtitle),
-        height=250,
-        href=address("/explore", {"suite": suite, "benchmark": benchmark}),
-    )
+    first = headline(benchmarks)
+    points, _ = library.points(Selection([first["suite"]], [first["benchmark"]]), HEADLINE_POINTS)
+    return first_chart(library, with_speedups(points)) or Chart("No measurements", [])
 
 
 def overview(library: Library) -> dict[str, Any]:

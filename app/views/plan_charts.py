@@ -11,9 +11,8 @@ from warpboard.units import format_quantity, scale_for, three_digits
 from .charts import Chart, Trace, hover, label, row_axis
 from .colours import NEUTRAL
 from .plan import series_names
-
-MOST_CHARTS = 24
-_PATTERNS = ("", "/", ".", "x", "|", "-")
+from .plot import PATTERNS
+from .view import MOST_CHARTS
 
 
 def series_colours(timings: Sequence[Row], variants: Mapping[str, str]) -> dict[str, str]:
@@ -99,7 +98,7 @@ def _rate_traces(rows: Sequence[Row], series: Mapping[tuple[str, str], Trace]) -
 def rate_charts(timings: Sequence[Row], colours: Mapping[str, str], by_epoch: bool) -> list[Chart]:
     """Series that share a variant share its colour, and differ in pattern."""
     series: dict[tuple[str, str], Trace] = {}
-    patterns = {colour: cycle(_PATTERNS) for colour in colours.values()}
+    patterns = {colour: cycle(PATTERNS) for colour in colours.values()}
     for key, name in series_names(timings).items():
         marker = {"color": colours[name], "pattern": {"shape": next(patterns[colours[name]])}}
         series[key] = {"name": label(name), "marker": marker}

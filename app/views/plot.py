@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from .axes import Axis, grouped
 from .charts import Chart, Trace, category_axis, extremes, hover, label, row_axis, rule, translucent
@@ -15,14 +16,41 @@ from .point import Point
 from .view import joined
 
 MOST_LINES, MOST_PLACES, MOST_TICKS = 40, 400, 16
-DASHES = ("solid", "dot", "dash", "dashdot", "longdash")
+#: The share of an axis that a caption takes.
+CLOSE = 0.07
+_DASHES = ("solid", "dot", "dash", "dashdot", "longdash")
 SYMBOLS = ("circle", "diamond", "square", "triangle-up", "star", "pentagon", "triangle-down")
-_PATTERNS = ("", "/", ".", "x", "-")
+PATTERNS = ("", "/", ".", "x", "|", "-")
 _MARKS = {"wrong": ("x", BAD), "failed": ("octagon-open", BAD), "skipped": ("circle-open", NEUTRAL)}
 
 
 def _cycled(options: Sequence[str], index: int) -> str:
     return options[index % len(options)]
+
+
+class Mark(NamedTuple):
+    """A value that the measure is compared with."""
+
+    value: float
+    name: str = ""
+    owner: str = ""
+
+
+def _rules(marks: Sequence[Mark], values: Sequence[float], divisor: float, log: bool) -> Iterator[Trace]:
+    """For the marks near the values. Captions of close ones would overprint, so the highest has them all."""
+    if not values:
+        return
+    near = sorted((mark for mark in marks if min(values) / 2 <= mark.value <= max(values) * 2), reverse=True)
+    while near:
+        top = max(near[0].value, *values)
+        gap = near[0].value * (1 - (min(values) / top) ** CLOSE) if log and min(values) > 0 else CLOSE * top
+        close = [mark for mark in near if near[0].value - mark.value <= gap]
+        named = grouped(close, attrgetter("name")).items()
+        caption = joined(
+            *(", ".join(filter(None, (name, *(mark.owner for mark in own)))) for name, own in named)
+        )
+        yield from (rule("y", mark.value / divisor, caption if mark is close[0] else "") for mark in close)
+        near = near[len(close) :]
 
 
 @dataclass
@@ -33,8 +61,7 @@ class Plot:
     measure: Measure
     x_scale: str = ""
     y_scale: str = ""
-    #: What the measure is compared with, as values and captions.
-    marks: Callable[[Sequence[Point]], list[tuple[float, str]]] = field(default=lambda _: [])
+    marks: Callable[[Sequence[Point]], list[Mark]] = lambda _: []
 
     def chart(self, title: str, lines: Sequence[Line], subtitle: str = "") -> Chart:
         if len(lines) > MOST_LINES:
@@ -70,11 +97,7 @@ class Plot:
             "yaxis": value_axis,
             "showlegend": True,
             "bargroupgap": 0.08,
-            "shapes": [
-                rule("y", value / divisor, text)
-                for value, text in self.marks(points)
-                if values and min(values) / 2 <= value <= max(values) * 2
-            ],
+            "shapes": list(_rules(self.marks(points), values, divisor, value_axis["type"] == "log")),
         }
         if troubles := list(_troubles(points, position)):
             layout["yaxis2"] = {"overlaying": "y", "range": [0, 1], "visible": False, "fixedrange": True}
@@ -130,7 +153,7 @@ class Plot:
             "hoverinfo": "text",
         }
         if bars:
-            pattern = {"shape": _cycled(_PATTERNS, line.style), "fillmode": "overlay", "size": 5}
+            pattern = {"shape": _cycled(PATTERNS, line.style), "fillmode": "overlay", "size": 5}
             yield trace | {"type": "bar", "marker": {"color": line.colour, "pattern": pattern}}
             return
         lows, highs = zip(*(self.measure.band(*pair) for pair in best), strict=True)
@@ -149,7 +172,7 @@ class Plot:
         symbols = [symbol + "-open" * (point.stand_in or point.run.provisional) for point, _ in best]
         yield trace | {
             "mode": "lines+markers",
-            "line": {"color": line.colour, "width": 2, "dash": _cycled(DASHES, line.style)},
+            "line": {"color": line.colour, "width": 2, "dash": _cycled(_DASHES, line.style)},
             "marker": {
                 "size": 7 if len(xs) < 60 else 3,
                 "symbol": symbols if len(set(symbols)) > 1 else symbols[0],

@@ -12,8 +12,8 @@ from ..store import blocks, runs
 from ..store.points import read_results, run_rows
 from ..tables.runs import cases, results
 from ..tabular import Column, Table
+from .changes import history_path
 from .charts import Chart, extremes, rule, translucent
-from .history import history_path
 from .library import Library
 from .measures import RATE_TITLES, TIME
 from .point import Point, with_speedups

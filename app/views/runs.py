@@ -1,6 +1,7 @@
 """The list of runs, and one run."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 from warpboard.params import format_params
@@ -9,6 +10,8 @@ from ..store import catalog, originals, runs
 from ..store.points import run_rows
 from ..tables.runs import STATUSES, cases, results
 from ..tabular import Column, Table
+from .axes import grouped
+from .facets import first_chart
 from .library import Library
 from .point import with_speedups
 from .results_table import results_table
@@ -57,6 +60,7 @@ def run_view(library: Library, run_id: str, choices: Choices, whole: bool = Fals
     else:
         # In parts, a baseline may lie in another.
         points = with_speedups(points)
+    by_benchmark = grouped(points, attrgetter("suite", "benchmark"))
     return {
         "run": run,
         "original": originals.original_name(connection, row.id),
@@ -68,6 +72,7 @@ def run_view(library: Library, run_id: str, choices: Choices, whole: bool = Fals
             }
             for suite, name in benchmarks
         ],
+        "chart": first_chart(library, max(by_benchmark.values(), key=len, default=[]), run_id),
         "controls": choices.controls,
         "notes": notes,
         "table": results_table(points),

@@ -20,6 +20,7 @@ from .view import Note, Stat, View, counted, listed
 
 #: How many other sweeps stand beside the chosen one, unless the user picks them, and at most.
 USUAL_RIVALS, MOST_RIVALS = 4, 11
+_KEPT = ("branch", "run", "suite", "device", "variant")
 
 
 def _stats(sweep: Sweep) -> Iterator[Stat]:
@@ -159,7 +160,7 @@ def scaling(scope: Scope) -> View:
     if not sweeps:
         text = "Nothing here was measured at several values of a param such as grid_size or threads. Try:"
         return scope.nothing(text, "warpboard run octree")
-    sweep = sweeps[scope.choices.one("sweep", "Sweep", {name: name for name in sweeps})]
+    sweep = sweeps[scope.choices.one("sweep", "Sweep", {name: name for name in sweeps}, keep=_KEPT)]
     shown = [sweep, *_choose_rivals(scope, sweep, list(sweeps.values()))]
     stacked = [stack(shown)] if 1 < len(stage_names(shown)) <= MOST_LINES else []
     view.add_charts(chain(stacked, curves(sweep), times(shown)))

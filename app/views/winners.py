@@ -182,7 +182,7 @@ def winners(scope: Scope) -> View:
     view.add_charts(
         chain(
             _maps(scope, held, axis, rows, settings),
-            islice(Facets(scope, Plot(axis, share), settings).charts(contenders), 1),
+            islice(Facets(scope.library, Plot(axis, share), settings).charts(contenders), 1),
         )
     )
     for chart in view.charts:

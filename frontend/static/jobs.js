@@ -1,27 +1,7 @@
-// Queues jobs, and keeps their table current without touching the form.
+// Queues jobs.
 import { api } from "./api.js";
 import { toast } from "./page.js";
-
-const REFRESH_MS = 1000;
-let shown;
-
-async function refresh() {
-  const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
-  const queue = page.querySelector("#queue");
-  if (!queue || queue.outerHTML === shown) return;
-  shown = queue.outerHTML;
-  const focused = document.activeElement?.id;
-  const { scrollLeft } = document.querySelector("#queue .scroll");
-  document.querySelector("#queue").replaceWith(queue);
-  queue.querySelector(".scroll").scrollLeft = scrollLeft;
-  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
-}
-
-async function keepRefreshing() {
-  // A server that is restarting answers a later try.
-  if (!document.hidden) await refresh().catch(() => {});
-  setTimeout(keepRefreshing, REFRESH_MS);
-}
+import { refresh } from "./refresh.js";
 
 const words = (field) => field.value.split(/\s+/).filter(Boolean);
 
@@ -39,5 +19,3 @@ document.addEventListener("submit", (event) => {
   };
   api("/jobs", { method: "POST", json }).then(refresh, (error) => toast(error.message));
 });
-
-setTimeout(keepRefreshing, REFRESH_MS);

@@ -63,3 +63,15 @@ def test_all_suites_are_offered_together_only_where_they_fit(api, monkeypatch):
     monkeypatch.setattr("warpboard.app.views.scope.MOST_MIXED_POINTS", 7)
     assert suites() == ["a", "b"]
     assert suites(device="One") == ["", "a", "b"]
+
+
+def test_a_benchmark_suits_offload_for_as_long_as_its_latest_results_have_transfers(api):
+    def suits():
+        return bool(api.get("/views/offload").json()["charts"])
+
+    submit(api, "a", 1)
+    assert not suits()
+    copying = submit(api, "a", 1, metrics={"total": {"unit": "s", "value": 1}})
+    assert suits()
+    api.delete(f"/runs/{copying}")
+    assert not suits()

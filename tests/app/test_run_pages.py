@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 from tests.support import make_result, make_run
 
@@ -68,3 +69,12 @@ def test_a_huge_run_comes_in_parts_and_exports_whole(api, monkeypatch):
 
     assert (sizes(), sizes(**{"from": 8}), sizes(status="failed")) == ([0, 1, 2, 3], [8, 9], [9])
     assert len(api.get("/runs/one/results?format=csv").text.splitlines()) == 11
+
+
+def test_a_runs_page_leads_with_its_largest_benchmark_and_sorts_all_its_rows(api):
+    submit(
+        api, make_result("small"), *(make_result("large", n, params={"n": n}) for n in range(1, 61)), id="one"
+    )
+    assert api.get("/runs/one/results").json()["chart"]["title"] == "default / large"
+    page = api.get("http://testserver/runs/one?sort.results=-time").text
+    assert re.search(r'href="/runs/one/results/(\d+)"', page)[1] == "60"

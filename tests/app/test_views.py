@@ -164,6 +164,7 @@ def test_a_share_survives_hiding_its_baseline_and_any_variant_can_be_one(api):
         (2, 4),
     ]
     assert {row["speedup"] for row in view(api, "explore", table="results")} == {1, 0.25}
+    assert stats(view(api, "explore", variant="mine"))["mine against vendor"] == "0.250×"
 
 
 def test_conditions_share_no_line_and_no_contest(api):
@@ -218,6 +219,91 @@ def test_devices_meet_on_shared_cases_by_best_or_same_variant(api):
     assert stats(view(api, "devices", reference=old, match="same"))["New"] == "4.00× faster"
     (coverage,) = view(api, "devices", table="coverage")
     assert (coverage["on Old"], coverage["on New"], coverage["shared"]) == (3, 2, 2)
+
+
+def on(name, kind="gpu"):
+    return {"gpu0": {"name": name, "kind": kind}}
+
+
+def stages(variant, resource, seconds, amounts=(1, 2, 4), **params):
+    """Two stages whose times halve with each doubling."""
+    return [
+        make_result(name, seconds * share / amount, suite="octree", variant=variant)
+        | {"params": {"n": 8} | params | {resource: amount}}
+        for name, share in (("morton", 1), ("edge_count", 3))
+        for amount in amounts
+    ]
+
+
+@pytest.fixture
+def three_sweeps(api):
+    submit(api, *stages("cuda", "grid_size", 8, (1, 2, 4, 8)), devices=on("Big"))
+    submit(api, *stages("cuda", "grid_size", 16), devices=on("Small"))
+    submit(api, *stages("cpu", "threads", 40), devices=on("Host", "cpu"))
+
+
+def test_sweeps_of_one_problem_stand_side_by_side_at_each_setting(api, three_sweeps):
+    labels = ["cuda on Big · by grid_size", "cuda on Small · by grid_size", "cpu on Host · by threads"]
+    morton = view(api, "scaling")["charts"][3]
+    assert (morton["title"], list(lines(morton))) == ("morton", labels)
+    assert lines(morton)[labels[2]] == [(1, 40), (2, 20), (4, 10)]
+    best = view(api, "scaling", table="best")
+    assert [[row[key] for key in ("stage", *labels)] for row in best] == [
+        ["morton", 1, 4, 10],
+        ["edge_count", 3, 12, 30],
+    ]
+    times = view(api, "scaling", table="times", beside=labels[1])
+    assert [[row.get(key) for key in ("setting", *labels)] for row in times[2:4]] == [
+        [4, 2, 4, None],
+        [8, 1, None, None],
+    ]
+
+
+def test_a_sweep_of_another_problem_stays_apart_with_the_command_that_meets_it(api):
+    submit(api, *stages("cuda", "grid_size", 8, (1, 2, 4, 8)), devices=on("Big"))
+    submit(api, *stages("cuda", "grid_size", 8, n=99), devices=on("Small"))
+    found = view(api, "scaling")
+    assert [table["name"] for table in found["tables"]] == ["stages", "sweeps"]
+    assert found["notes"][0]["command"] == "warpboard run octree --param n=99"
+
+
+def test_devices_meet_stage_by_stage_at_their_best_or_at_equal_settings(api, three_sweeps):
+    assert "Host" not in stats(view(api, "devices"))
+    found = view(api, "devices", suite="octree")
+    assert [chart["title"] for chart in found["charts"][1:]] == ["morton", "edge_count"]
+    assert stats(found) == {"Big": "reference", "Small": "4.00× slower", "Host": "10.0× slower"}
+    equal = view(api, "devices", suite="octree", match="exact")
+    assert stats(equal)["Small"] == "2.00× slower"
+    assert lines(equal["charts"][1])["Small (cuda)"] == [(1, 16), (2, 8), (4, 4)]
+
+
+def test_the_users_own_device_is_the_reference_before_an_example(api, database):
+    for name in ("Example A", "Example B"):
+        run = make_run(*(timed("a", 1, n=n) for n in range(5)), devices=on(name))
+        store_run(database, Run.model_validate(run), example=True)
+    for name, time in (("Old", 2), ("New", 1)):
+        submit(api, make_result("mine", time), devices=on(name))
+    assert stats(view(api, "devices"))["New"] == "2.00× faster"
+
+
+def test_devices_beyond_the_limit_are_offered_and_can_be_chosen(api, monkeypatch):
+    monkeypatch.setattr("warpboard.app.views.devices.MOST_DEVICES", 2)
+    for count, name in enumerate("CBA", 1):
+        submit(api, *(timed("a", count, n=n) for n in range(count)), devices=on(name))
+    found = view(api, "devices")
+    (control,) = (control for control in found["controls"] if control["name"] == "device")
+    assert (list(stats(found)), list(control["options"].values())) == (["A", "B"], ["A", "B", "C"])
+    assert stats(view(api, "devices", device=["A", "C"]))["C"] == "3.00× faster"
+
+
+def test_close_ceilings_share_a_caption(api):
+    for name, rate in (("A", 100), ("B", 97), ("C", 60)):
+        kernels = [timed("a", 1, n=n) | {"work": {"flops": 30 * n}, "ceiling": "fp32"} for n in (1, 2)]
+        submit(
+            api, make_result("fp32", 1, suite="ceilings", work={"flops": rate}), *kernels, devices=on(name)
+        )
+    shapes = view(api, "explore", suite="default")["charts"][0]["layout"]["shapes"]
+    assert [shape["label"]["text"] for shape in shapes] == ["fp32 ceiling, A, B", "", "fp32 ceiling, C"]
 
 
 def test_offload_is_against_the_cpu_of_the_same_run(api):
@@ -286,6 +372,11 @@ def test_views_follow_every_change_of_the_database(api, database):
     assert shown() == [(3, "Test GPU")]
     assert [item["cases"] for item in api.get("/benchmarks").json()["items"]] == [1]
     assert all(api.get(f"/views/{name}").is_success for name in ("overview", *QUESTIONS))
+
+
+def test_a_history_labels_a_commit_with_its_own_text(api):
+    submit(api, source={"commit": "12345678<b>", "branch": "main"})
+    assert '"12345678&lt;b"' in api.get("http://testserver/history").text
 
 
 def test_a_chosen_run_or_branch_opens_on_a_benchmark_of_its_own(api):

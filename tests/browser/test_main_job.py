@@ -1,5 +1,3 @@
-import re
-
 from tests.support import Server
 
 
@@ -18,4 +16,4 @@ def test_one_click_signs_in_and_the_examples_chart(page, home):
         assert "tuned" in legend(page)
         page.goto(f"{server.url}/explore?suite=primitives&benchmark=sort")
         assert "V100" in legend(page)
-        assert re.search("H[12]00", legend(page))
+        assert "tuned" in legend(page)
