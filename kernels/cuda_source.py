@@ -7,7 +7,7 @@ names a set of macros that the tests compile it with.
 import re
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from warpboard import Skip
 
@@ -66,5 +66,13 @@ def load_kernel(file: str, name: str, shared_bytes: int = 0, **macros: object) -
     return kernel
 
 
+def macros_of(shape: NamedTuple) -> dict[str, Any]:
+    return {field.upper(): value for field, value in shape._asdict().items()}
+
+
 def ceil_div(total: int, part: int) -> int:
     return -(-total // part)
+
+
+def round_up(size: int, multiple: int) -> int:
+    return ceil_div(size, multiple) * multiple

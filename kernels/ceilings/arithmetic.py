@@ -7,7 +7,7 @@ import numpy as np
 
 from warpboard import Bench, Call
 
-from ..cublas import gemm
+from ..common.cublas import TF32, gemm
 from ..cuda_source import load_kernel
 
 CHAINS, THREADS, BLOCKS_PER_SM = 8, 256, 32
@@ -53,9 +53,8 @@ class Product:
     @cached_property
     def factors(self) -> Any:
         self._bench.require_memory(gpu=32 * self._n**2, host=32 * self._n**2)
-        return (2 * np.random.default_rng(0).random((2, self._n, self._n), np.float32) - 1).astype(
-            self._dtype
-        )
+        fractions = np.random.default_rng(0).random((2, self._n, self._n), np.float32)
+        return (2 * fractions - 1).astype(self._dtype)
 
     @cached_property
     def reference(self) -> Any:
@@ -103,11 +102,5 @@ def fp16_tensor(bench: Bench, n: int) -> None:
 def tf32_tensor(bench: Bench, n: int) -> None:
     """TF32 products on tensor cores."""
     product = Product(bench, bench.size("n"), "float32")
-
-    def prepare() -> Call:
-        if bench.gpu and bench.gpu.capability < 80:
-            bench.skip("TF32 needs compute capability 8.0")
-        return product.call("32F_FAST_TF32")
-
     bench.expect(product.error, rtol=2**-9)
-    bench.prepare("cublas", prepare)
+    bench.prepare("cublas", partial(product.call, TF32))

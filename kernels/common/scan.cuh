@@ -5,6 +5,7 @@ using u8 = unsigned char;
 using u16 = unsigned short;
 using u32 = unsigned int;
 using u64 = unsigned long long;
+using i64 = long long;
 
 constexpr int WARP_SIZE = 32;
 constexpr u32 ALL_LANES = 0xffffffffu;

@@ -5,13 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..cuda_source import ceil_div, load_kernel
+from ..cuda_source import ceil_div, load_kernel, round_up
 
 HALVES_PER_THREAD, MOST_THREADS = 8, 256
-
-
-def round_up(size: int, multiple: int) -> int:
-    return ceil_div(size, multiple) * multiple
 
 
 def _copier(source: Any, target: Any, rows: int, columns: int) -> Callable[[], None]:

@@ -1,14 +1,14 @@
 """Inputs, references and errors. Variants that users add get them as `bench.inputs`."""
 
-import importlib
 import math
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from warpboard import Bench
-from warpboard.errors import InputError
+from warpboard import Bench, InputError
+
+from ..common.arrays import array_module
 
 #: Keeps the kernels' 32-bit index arithmetic from overflowing.
 LARGEST_SIZE = 2**24
@@ -36,7 +36,7 @@ class Problem:
 
     @property
     def xp(self) -> Any:
-        return importlib.import_module("cupy" if self._bench.gpu else "numpy")
+        return array_module(self._bench.gpu)
 
     @cached_property
     def matrices(self) -> tuple[Any, ...]:

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from warpboard import Bench, Call
+from warpboard.arrays import to_host
 
-from ..cublas import gemm
+from ..common.cublas import TF32, gemm
 from . import fp32, split
 from .hopper.tiling import choose_tiling
 from .problems import SingleProblem
@@ -24,15 +25,9 @@ CONSUMER_CAPABILITIES = (86, 89, 120, 121)
 
 def _cpu(bench: Bench, problem: SingleProblem) -> Callable[[], Any]:
     bench.require_memory(host=4 * ((problem.m + problem.n) * problem.k + 2 * problem.m * problem.n))
-    a, b = (matrix.get() if bench.gpu else matrix for matrix in problem.matrices)
+    a, b = map(to_host, problem.matrices)
     c = np.empty((problem.m, problem.n), np.float32)
     return lambda: np.matmul(a, b, out=c)
-
-
-def _cublas_tf32(bench: Bench, problem: SingleProblem) -> Callable[[], Any]:
-    if bench.gpu and bench.gpu.capability < 80:
-        bench.skip("TF32 needs compute capability 8.0")
-    return gemm(problem.a, problem.b, problem.new_output(), "32F_FAST_TF32")
 
 
 def best_path(capability: int, m: int, n: int, k: int) -> str:
@@ -69,7 +64,7 @@ def declare(bench: Bench, m: int, n: int, k: int, inputs: str) -> None:
     bench.prepare("register-tiled", lambda: fp32.register_tiled(problem, problem.new_output()))
     bench.prepare(
         "cublas-tf32",
-        lambda: _cublas_tf32(bench, problem),
+        lambda: gemm(problem.a, problem.b, problem.new_output(), TF32),
         lower_precision=True,
         rtol=TF32_TOLERANCE,
         ceiling="tf32-tensor",

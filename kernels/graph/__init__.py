@@ -6,9 +6,10 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
-from warpboard import Bench, Call, InputError, Suite
+from warpboard import Bench, Call, Suite
 from warpboard.params import Params
 
+from ..common.params import whole_numbers
 from .pushes import cpu_push, gpu_push
 from .segments import Segments
 from .structure import Graph
@@ -45,13 +46,6 @@ def _workload_for(problem: Problem, bench: Bench) -> Callable[[], Workload]:
         return load()
 
     return workload
-
-
-def _whole_numbers(bench: Bench, name: str, usual: list[int], least: int = 0) -> list[int]:
-    values = bench.sweep(name, usual)
-    if wrong := [value for value in values if type(value) is not int or value < least]:
-        raise InputError(f"{name} must be a whole number of at least {least}, not {wrong[0]}")
-    return list(map(int, values))
 
 
 def _declare_searches(problem: Problem, bench: Bench, roots: str, **_: object) -> None:
@@ -92,7 +86,7 @@ def _declare_searches(problem: Problem, bench: Bench, roots: str, **_: object) -
             name, partial(prepare, partial(plain, search)), on="cpu" if name.startswith("cpu") else "gpu"
         )
     usual = QUICK_SEGMENTS if bench.preset == "quick" else problem.segments
-    for count in _whole_numbers(bench, "segments", [usual], 1):
+    for count in whole_numbers(bench, "segments", [usual]):
         bench.prepare("hybrid", partial(prepare, partial(hybrid, count)), params={"segments": count})
 
 
@@ -112,17 +106,17 @@ def _declare_segments(problem: Problem, bench: Bench, **_: object) -> None:
         return replace(call, work={"edges": int(facts["num_edges"]) / 2})
 
     shapes = [
-        (CPU_KERNEL, {"threads": threads}) for threads in _whole_numbers(bench, "threads", [cpu_threads()], 1)
+        (CPU_KERNEL, {"threads": threads}) for threads in whole_numbers(bench, "threads", [cpu_threads()])
     ]
     if bench.gpu:
         shapes += [
             (kernel, {"blocks": blocks, "threads": threads})
             for kernel in problem.gpu_kernels
-            for blocks in _whole_numbers(bench, "blocks", [usual_blocks()], 1)
-            for threads in _whole_numbers(bench, "threads", [THREADS_PER_BLOCK], 1)
+            for blocks in whole_numbers(bench, "blocks", [usual_blocks()])
+            for threads in whole_numbers(bench, "threads", [THREADS_PER_BLOCK])
         ]
-    epochs = segments.epochs if problem.weighted else _whole_numbers(bench, "epoch", segments.epochs)
-    chosen = _whole_numbers(bench, "segment", list(range(segments.count)))
+    epochs = segments.epochs if problem.weighted else whole_numbers(bench, "epoch", segments.epochs, least=0)
+    chosen = whole_numbers(bench, "segment", range(segments.count), least=0)
     bench.expect(segments.check)
     for epoch, segment, (kernel, shape) in itertools.product(epochs, chosen, shapes):
         params: Params = {**({} if problem.weighted else {"epoch": epoch}), "segment": segment, **shape}

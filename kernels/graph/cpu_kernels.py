@@ -3,8 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numba import njit, prange, types
+from numba import prange, types
 from numba.extending import intrinsic
+
+from ..common.jit import parallel, serial
 
 #: The fields of the `counters` that the threads share.
 TICKET, FOUND, FOUND_ARCS = range(3)
@@ -35,7 +37,7 @@ def _claim(_: Any, flags: Any, index: Any) -> Any:
     return types.uint8(flags, types.intp), emit
 
 
-@njit(cache=True)  # type: ignore[untyped-decorator]
+@serial
 def pull_level(
     counters: Any, cuts: Any, offsets: Any, sources: Any, firsts: Any, before: Any, after: Any, parents: Any
 ) -> None:
@@ -60,7 +62,7 @@ def pull_level(
     _add(counters, FOUND, found)
 
 
-@njit(cache=True)  # type: ignore[untyped-decorator]
+@serial
 def pull_sweep(
     counters: Any, cuts: Any, offsets: Any, sources: Any, weights: Any, before: Any, after: Any, parents: Any
 ) -> None:
@@ -86,7 +88,7 @@ def pull_sweep(
     _add(counters, FOUND, found)
 
 
-@njit(cache=True)  # type: ignore[untyped-decorator]
+@serial
 def _append(counters: Any, held: Any, count: int, offsets: Any, queue: Any) -> None:
     at, arcs = _add(counters, FOUND, count), 0
     for index in range(count):
@@ -95,7 +97,7 @@ def _append(counters: Any, held: Any, count: int, offsets: Any, queue: Any) -> N
     _add(counters, FOUND_ARCS, arcs)
 
 
-@njit(cache=True)  # type: ignore[untyped-decorator]
+@serial
 def push_level(
     counters: Any,
     cuts: Any,
@@ -130,31 +132,31 @@ def push_level(
 
 
 # Numba cannot cache a function that is handed another, so each kernel has its own threaded twin.
-@njit(cache=True, parallel=True)  # type: ignore[untyped-decorator]
+@parallel
 def _threaded_pull_level(threads: int, arguments: Any) -> None:
     for _ in prange(threads):
         pull_level(*arguments)
 
 
-@njit(cache=True, parallel=True)  # type: ignore[untyped-decorator]
+@parallel
 def _threaded_pull_sweep(threads: int, arguments: Any) -> None:
     for _ in prange(threads):
         pull_sweep(*arguments)
 
 
-@njit(cache=True, parallel=True)  # type: ignore[untyped-decorator]
+@parallel
 def _threaded_push_level(threads: int, arguments: Any) -> None:
     for _ in prange(threads):
         push_level(*arguments)
 
 
-@njit(cache=True, parallel=True)  # type: ignore[untyped-decorator]
+@parallel
 def threaded_fill(array: Any, value: Any) -> None:
     for index in prange(len(array)):
         array[index] = value
 
 
-_THREADED = {
+_THREADED: dict[object, Any] = {
     pull_level: _threaded_pull_level,
     pull_sweep: _threaded_pull_sweep,
     push_level: _threaded_push_level,

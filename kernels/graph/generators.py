@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .structure import chunks, scramble
+from ..common.arrays import scramble, slices
 
 Edges = tuple[Any, Any]
 
@@ -33,7 +33,7 @@ def kronecker(scale: int, degree: int, xp: Any) -> Edges:
     table = xp.asarray(_quadrant_table())
     new_ids = xp.asarray(np.random.default_rng(scale).permutation(2**scale).astype(np.int32))
     ends = xp.empty((2, degree << scale), np.int32)
-    for part in chunks(degree << scale, xp):
+    for part in slices(degree << scale, xp):
         cell: Any = 0
         for level in range(0, scale, 2 * LEVELS_PER_DRAW):
             for draw in _draws(part, level, xp):
@@ -47,7 +47,7 @@ def kronecker(scale: int, degree: int, xp: Any) -> Edges:
 
 def uniform(scale: int, degree: int, xp: Any) -> Edges:
     ends = xp.empty((2, degree << scale), np.int32)
-    for part in chunks(degree << scale, xp):
+    for part in slices(degree << scale, xp):
         for side, draw in enumerate(_draws(part, 0, xp)):
             ends[side, part] = draw >> np.uint64(32 - scale)
     return ends[0], ends[1]

@@ -30,7 +30,7 @@ class Hybrid:
         if GPU in used:
             self._sweepers[GPU] = GpuSweeper(problem, segments.graph)
         if CPU in used:
-            self._sweepers[CPU] = CpuSweeper(problem, segments.graph, np, cupyx.empty_pinned)
+            self._sweepers[CPU] = CpuSweeper(problem, segments.graph, cupyx.empty_pinned)
         self._home = next(iter(self._sweepers.values()))
         self._new_ids = original.on(np, "degree_ranks")
         self._ranks = original.on(self._home.xp, "degree_ranks")

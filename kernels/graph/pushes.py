@@ -57,7 +57,7 @@ def cpu_push(graph: Graph, *, by_arcs: bool = False, switching: bool = False) ->
     """Threads share the frontier's vertices or, `by_arcs`, its arcs. `switching` pulls large levels."""
     from . import cpu_kernels
 
-    sweeper, threads = CpuSweeper(BFS, graph, np), cpu_threads()
+    sweeper, threads = CpuSweeper(BFS, graph), cpu_threads()
     pull = sweeper.step(CPU_KERNEL, 0, graph.vertices)
     rows = graph.on(np, "offsets"), graph.on(np, "targets").view(np.uint32)
     degrees = graph.on(np, "degrees")
@@ -65,20 +65,9 @@ def cpu_push(graph: Graph, *, by_arcs: bool = False, switching: bool = False) ->
 
     def push(frontier: Any, arcs: int, queue: Any) -> tuple[Any, int]:
         pieces = piece_count(arcs, threads)
-        cuts, skips = (_cut_by_arcs if by_arcs and pieces > 1 else _cut_by_vertices)(
-            degrees, frontier, pieces
-        )
-        found, arcs = cpu_kernels.run(
-            cpu_kernels.push_level,
-            threads,
-            cuts,
-            skips,
-            frontier,
-            *rows,
-            sweeper.before,
-            queue,
-            sweeper.parents,
-        )
+        cut = _cut_by_arcs if by_arcs and pieces > 1 else _cut_by_vertices
+        arrays = (*cut(degrees, frontier, pieces), frontier, *rows, sweeper.before, queue, sweeper.parents)
+        found, arcs = cpu_kernels.run(cpu_kernels.push_level, threads, *arrays)
         return queue[:found], arcs
 
     def pull_while_large(found: int) -> tuple[Any, int]:

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .structure import Graph, moved
+from ..common.arrays import moved
+from .structure import Graph
 
 
 def components(graph: Graph) -> Any:

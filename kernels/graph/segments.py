@@ -9,8 +9,9 @@ import numpy as np
 from warpboard import Bench, Call
 from warpboard.params import Params
 
+from ..common.arrays import moved, slices
 from .pushes import cpu_push
-from .structure import Graph, chunks, moved
+from .structure import Graph
 from .sweeps import CPU_KERNEL, CpuSweeper, GpuSweeper, Problem, Sweeper
 from .validation import arcs_from_parents, refuse, tree_levels
 
@@ -32,7 +33,7 @@ class Replayed(NamedTuple):
 def _swept(graph: Graph, distances: Any) -> Any:
     """One sweep in array operations. Distances are never negative, so their bits order as they do."""
     shortest = distances.copy()
-    for part in chunks(graph.arcs, graph.xp):
+    for part in slices(graph.arcs, graph.xp):
         offers = distances[graph.sources[part]] + graph.weights[part]
         graph.xp.minimum.at(shortest.view(np.int32), graph.targets[part], offers.view(np.int32))
     return shortest
@@ -99,7 +100,7 @@ class Segments:
 
     @cached_property
     def cpu(self) -> Sweeper:
-        return CpuSweeper(self.problem, self.graph, np)
+        return CpuSweeper(self.problem, self.graph)
 
     def replay(self, kernel: str, epoch: int, segment: int, **shape: int) -> Call:
         """A kernel on one segment. It leaves `before` alone, so that is loaded once for each epoch."""

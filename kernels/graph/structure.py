@@ -1,40 +1,16 @@
 """Graphs as compressed rows, built by the same code from NumPy's arrays or CuPy's."""
 
-import importlib
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from ..common.arrays import first_of_runs, module_of, moved, scramble, slices
+
 #: Vertices and arcs are numbered in 32 bits, with room for the kernels' padding and strides.
 MAX_VERTICES = 2**29
 MAX_ARCS = 2**31 - 2**24
-#: Work on this many arcs at a time stays in a CPU's cache, or fills a GPU.
-_CHUNK = {"numpy": 2**17, "cupy": 2**25}
-
-
-def module_of(array: Any) -> Any:
-    return np if type(array) is np.ndarray else importlib.import_module("cupy")
-
-
-def moved(array: Any, xp: Any) -> Any:
-    """The array on the host (`xp` is NumPy) or on the GPU (CuPy), copied only if it is not there yet."""
-    return array.get() if xp is np and module_of(array) is not np else xp.asarray(array)
-
-
-def chunks(count: int, xp: Any) -> Iterator[slice]:
-    step = _CHUNK[xp.__name__]
-    return (slice(start, min(start + step, count)) for start in range(0, count, step))
-
-
-def scramble(numbers: Any) -> Any:
-    """SplitMix64's output function: random bits that are the same on every device."""
-    bits = (numbers + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return bits ^ bits >> np.uint64(31)
 
 
 def pack(high: Any, low: Any) -> Any:
@@ -48,12 +24,6 @@ def low_half(keys: Any) -> Any:
 
 def high_half(keys: Any) -> Any:
     return (keys >> 32).astype(np.int32)
-
-
-def _first_of_runs(keys: Any) -> Any:
-    first = module_of(keys).ones(len(keys), bool)
-    first[1:] = keys[1:] != keys[:-1]
-    return first
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +44,7 @@ class Graph:
         ends, other_ends = ends[proper], other_ends[proper]
         keys = module_of(ends).concatenate((pack(ends, other_ends), pack(other_ends, ends)))
         keys.sort()
-        return cls(vertices, keys[_first_of_runs(keys)], undirected=True)
+        return cls(vertices, keys[first_of_runs(keys)], undirected=True)
 
     @classmethod
     def of_arcs(cls, vertices: int, sources: Any, targets: Any, weights: Any = None) -> "Graph":
@@ -84,12 +54,12 @@ class Graph:
         keys = pack(sources, targets)[proper]
         if weights is None:
             keys.sort()
-            keys = keys[_first_of_runs(keys)]
+            keys = keys[first_of_runs(keys)]
         else:
             order = xp.argsort(keys)
             # Adding zero turns -0.0, whose bits would sort last, into 0.0.
             keys, repeated = keys[order], weights[proper][order] + np.float32(0)
-            first = _first_of_runs(keys)
+            first = first_of_runs(keys)
             keys, weights = keys[first], repeated[first]
             xp.minimum.at(weights, xp.cumsum(first) - 1, repeated)
         opposites = xp.sort(pack(low_half(keys), high_half(keys)))
@@ -125,7 +95,7 @@ class Graph:
             return self.given_weights
         xp = self.xp
         weights = xp.empty(self.arcs, np.float32)
-        for part in chunks(self.arcs, xp):
+        for part in slices(self.arcs, xp):
             ends = self.sources[part], self.targets[part]
             bits = scramble(pack(xp.minimum(*ends), xp.maximum(*ends)).view(np.uint64))
             weights[part] = (bits >> np.uint64(40)).astype(np.float32) * np.float32(2**-24)

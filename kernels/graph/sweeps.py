@@ -1,5 +1,6 @@
 """Searches as repeated pulls over ranges of vertices: the state on one device, and its kernels."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -58,20 +59,16 @@ def usual_blocks() -> int:
     return BLOCKS_PER_SM * int(cupy.cuda.Device().attributes["MultiProcessorCount"])
 
 
-class Sweeper:
+class Sweeper(ABC):
     """A search's state on one device. Steps read `before` and write `after`, which may be the same array."""
 
-    def __init__(
-        self, problem: Problem, graph: Graph, xp: Any, make_state: Callable[..., Any] | None = None
-    ) -> None:
+    def __init__(self, problem: Problem, graph: Graph, xp: Any, make_state: Callable[..., Any]) -> None:
         self.problem, self.graph, self.xp = problem, graph, xp
         reverse = graph.reverse
         self.offsets = reverse.on(xp, "offsets")
         self.sources = reverse.on(xp, "targets") if problem.weighted else graph.on(xp, "hubs_first")
         self.weights = reverse.on(xp, "weights") if problem.weighted else None
-        self.before, self.after = (
-            (make_state or xp.empty)(graph.vertices, problem.at_root.dtype) for _ in range(2)
-        )
+        self.before, self.after = (make_state(graph.vertices, problem.at_root.dtype) for _ in range(2))
         self.parents = xp.empty(graph.vertices, np.int32)
 
     def _clear(self, array: Any, value: Any) -> None:
@@ -83,17 +80,19 @@ class Sweeper:
         self._clear(self.parents, -1)
         self.parents[root : root + 1].fill(root)
 
+    @abstractmethod
     def step(self, kernel: str, start: int, end: int, **shape: int) -> Callable[[], None]:
         """What runs a kernel on a range of vertices. On a GPU it does not wait."""
-        raise NotImplementedError
 
+    @abstractmethod
     def advance(self) -> int:
         """Wait for the steps and make their output the next input. Returns 0 if they changed nothing."""
-        raise NotImplementedError
 
 
 class CpuSweeper(Sweeper):
-    _found = 0
+    def __init__(self, problem: Problem, graph: Graph, make_state: Callable[..., Any] = np.empty) -> None:
+        super().__init__(problem, graph, np, make_state)
+        self._found = 0
 
     def _clear(self, array: Any, value: Any) -> None:
         if array.nbytes < LEAST_THREADED_FILL:
@@ -112,20 +111,18 @@ class CpuSweeper(Sweeper):
         # Pieces are even in arcs plus vertices, since a vertex without arcs costs time too.
         effort = self.offsets[start : end + 1] + np.arange(end + 1 - start)
         pieces = piece_count(int(effort[-1] - effort[0]), threads)
+        cuts = start + np.searchsorted(effort, np.linspace(effort[0], effort[-1], pieces + 1))
         # Unsigned indices spare Numba its test for negative ones.
-        cuts = (start + np.searchsorted(effort, np.linspace(effort[0], effort[-1], pieces + 1))).astype(
-            np.uint32
-        )
-        rows = [self.offsets.view(np.uint32), self.sources.view(np.uint32)]
-        function = cpu_kernels.pull_sweep if self.problem.weighted else cpu_kernels.pull_level
-        rows.append(
-            self.weights if self.problem.weighted else self.graph.on(np, "first_sources").view(np.uint32)
-        )
+        arrays = [cuts.astype(np.uint32), self.offsets.view(np.uint32), self.sources.view(np.uint32)]
+        function: Callable[..., None]
+        if self.problem.weighted:
+            function, extra = cpu_kernels.pull_sweep, self.weights
+        else:
+            function, extra = cpu_kernels.pull_level, self.graph.on(np, "first_sources").view(np.uint32)
 
         def pull() -> None:
-            self._found += cpu_kernels.run(
-                function, threads, cuts, *rows, self.before, self.after, self.parents
-            )[0]
+            state = self.before, self.after, self.parents
+            self._found += cpu_kernels.run(function, threads, *arrays, extra, *state)[0]
 
         return pull
 
@@ -139,7 +136,7 @@ class GpuSweeper(Sweeper):
     def __init__(self, problem: Problem, graph: Graph) -> None:
         import cupy
 
-        super().__init__(problem, graph, cupy)
+        super().__init__(problem, graph, cupy, cupy.empty)
         # Kernels write the sweep's number here, so it never needs clearing.
         self._changed = cupy.zeros(1, np.int32)
         self._stamp = 1
@@ -165,12 +162,8 @@ class GpuSweeper(Sweeper):
         return int(changed)
 
 
-def sweeper_for(kernel: str, problem: Problem, graph: Graph) -> Sweeper:
-    return CpuSweeper(problem, graph, np) if kernel == CPU_KERNEL else GpuSweeper(problem, graph)
-
-
 def pull_search(problem: Problem, kernel: str, graph: Graph) -> Callable[[int], Any]:
-    sweeper = sweeper_for(kernel, problem, graph)
+    sweeper = CpuSweeper(problem, graph) if kernel == CPU_KERNEL else GpuSweeper(problem, graph)
     if problem.weighted:
         # In place, a shorter distance spreads within the sweep that finds it.
         sweeper.after = sweeper.before

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..cuda_source import ceil_div, load_kernel
-from .structure import Graph, moved, pack
+from ..common.arrays import moved
+from ..cuda_source import ceil_div, load_kernel, round_up
+from .structure import Graph, pack
 
 THREADS = 1024
 CONTROL_BYTES = 256
@@ -37,14 +38,10 @@ def _launcher(name: str, vertices: int, *arguments: Any) -> Callable[[int], None
     return lambda root: function((blocks,), (THREADS,), (np.int32(root), *arguments), 0, None, True)
 
 
-def _room_for(graph: Graph) -> int:
-    return ceil_div(graph.vertices, VERTICES_PER_WARP) * VERTICES_PER_WARP
-
-
 def tuned_bfs(graph: Graph) -> Callable[[int], Any]:
     import cupy
 
-    xp, reverse, room = graph.xp, graph.reverse, _room_for(graph)
+    xp, reverse, room = graph.xp, graph.reverse, round_up(graph.vertices, VERTICES_PER_WARP)
     sources = xp.concatenate((graph.hubs_first, xp.zeros(8, np.int32)))
     isolated = np.ones(room, bool)
     isolated[: graph.vertices] = moved(graph.degrees + reverse.degrees == 0, np)
@@ -95,7 +92,7 @@ def _weight_scales(graph: Graph) -> tuple[Any, Any]:
 def tuned_sssp(graph: Graph) -> Callable[[int], Any]:
     import cupy
 
-    xp, room, (light, median) = graph.xp, _room_for(graph), _weight_scales(graph)
+    xp, room, (light, median) = graph.xp, round_up(graph.vertices, VERTICES_PER_WARP), _weight_scales(graph)
     arcs, keys = _lightest_first(graph)
     last_light = pack(xp.arange(graph.vertices, dtype=np.int32), int(light.view(np.int32)))
     light_ends = xp.searchsorted(keys, last_light, side="right").astype(np.int32)

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from .structure import Graph, chunks, moved, pack
+from ..common.arrays import moved, slices
+from .structure import Graph, pack
 
 
 def refuse(faults: Any, fault: str, vertices: Any = None) -> None:
@@ -52,7 +53,7 @@ def _check_tree_arcs(graph: Graph, root: int, parents: Any) -> tuple[Any, Any]:
 
 def _check_spans(graph: Graph, distances: Any, weights: Any, fault: str) -> None:
     """No arc is a short cut. An unreached vertex is infinitely far, so this also finds those left out."""
-    for part in chunks(graph.arcs, graph.xp):
+    for part in slices(graph.arcs, graph.xp):
         targets = graph.targets[part]
         offers = distances.take(graph.sources[part]) + (np.float32(1) if weights is None else weights[part])
         refuse(

@@ -1,7 +1,5 @@
 """The graph that a benchmark's params name: generated, or read from a file."""
 
-import hashlib
-import importlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,11 +7,12 @@ from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
-
 from warpboard import Bench, InputError
 
-from .files import READERS, Arcs, read_arcs
+from ..common.arrays import array_module
+from ..common.params import file_label
+from .files import READERS, read_arcs
+from .files.arcs import Arcs
 from .generators import GENERATORS
 from .roots import Roots
 from .structure import MAX_ARCS, MAX_VERTICES, Graph
@@ -27,14 +26,15 @@ BUILDING_BYTES_PER_ARC = 64
 COPY_BYTES_PER_ARC = 12
 BYTES_PER_VERTEX = 96
 READING_BYTES_PER_FILE_BYTE = 8
-HASH_DIGITS = 12
 
 
 def timed(make: Callable[[], _Made], bench: Bench | None = None) -> tuple[_Made, float]:
     start = time.perf_counter()
     made = make()
     if bench and bench.gpu:
-        importlib.import_module("cupy").cuda.Device().synchronize()
+        import cupy
+
+        cupy.cuda.Device().synchronize()
     return made, time.perf_counter() - start
 
 
@@ -61,11 +61,11 @@ def _module_for(bench: Bench, vertices: int, arcs: int) -> Any:
     building, copy = (
         size * arcs + BYTES_PER_VERTEX * vertices for size in (BUILDING_BYTES_PER_ARC, COPY_BYTES_PER_ARC)
     )
-    if bench.gpu and arcs >= LEAST_ARCS_FOR_GPU:
+    if on_gpu := bench.gpu and arcs >= LEAST_ARCS_FOR_GPU:
         bench.require_memory(gpu=building, host=copy)
-        return importlib.import_module("cupy")
-    bench.require_memory(host=building)
-    return np
+    else:
+        bench.require_memory(host=building)
+    return array_module(on_gpu)
 
 
 def _generate(bench: Bench, kind: str, scale: int, degree: int) -> Workload:
@@ -89,18 +89,6 @@ def _read(bench: Bench, path: Path) -> Workload:
     return Workload(graph, reading, construction)
 
 
-@cache
-def _content_hash(path: Path) -> str:
-    digest = hashlib.sha256()
-    try:
-        with path.open("rb") as file:
-            while block := file.read(2**20):
-                digest.update(block)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    return digest.hexdigest()[:HASH_DIGITS]
-
-
 def named_workload(bench: Bench) -> Callable[[], Workload]:
     """Check the params, rewrite them to what identifies the graph, and return what loads it on first use."""
     name = str(bench.params["graph"])
@@ -111,7 +99,7 @@ def named_workload(bench: Bench) -> Callable[[], Workload]:
         bench.params["degree"] = degree
         make, fixed = partial(_generate, bench, name, scale, degree), ["degree"] if name == "grid" else []
     elif (path := Path(name).expanduser()).suffix.lower() in READERS:
-        bench.params["graph"] = f"{path.name}@{_content_hash(path)}"
+        bench.params["graph"] = file_label(path)
         del bench.params["scale"], bench.params["degree"]
         make, fixed = partial(_read, bench, path), ["scale", "degree"]
     else:

@@ -4,72 +4,29 @@ The stages and their sweep follow xuyanwen2012/ppl-ultimate, so that results lin
 """
 
 from collections.abc import Callable
-from functools import cache, lru_cache, partial
-from pathlib import Path
+from functools import cache, partial
 from typing import Any
 
-from warpboard import Bench, Call, InputError, Suite
+from warpboard import Bench, Call, Suite
 
+from ..common.params import whole_numbers
 from . import points as clouds
-from .reference import Reference
-from .tree import INPUTS, Stage, chain, most_nodes
+from .tree import INPUTS, Stage, chain
+from .workload import named_workload, tree_bytes
 
 suite = Suite("octree")
 
 SIZES = [640 * 480, 1920 * 1080, 2**24]
-MOST_POINTS = 10**9
 MOST_BLOCKS = 2**20
 ORIN_GRID_SIZES = [1, 2, 4, 8, 16, 32]
-NODE_BYTES = 50
 #: The fused build has a fixed cost, which fewer points than this may not repay.
 FUSING_ALWAYS_PAYS = 2**20
-
-
-def _tree_bytes(n: int) -> int:
-    """The arrays of every stage, and the check's copy of the nodes."""
-    return 64 * n + 2 * NODE_BYTES * most_nodes(n)
-
-
-@lru_cache(maxsize=len(SIZES))
-def _generated(kind: str, n: int) -> Reference:
-    return Reference(clouds.generate(kind, n))
-
-
-def _workload(bench: Bench) -> Callable[[], Reference]:
-    """Settle the params `n` and `points`. The points and their reference are made on first use."""
-    n, kind = bench.size("n"), str(bench.params["points"])
-    make = partial(_generated, kind, n)
-    if kind not in clouds.KINDS:
-        path = Path(kind).expanduser()
-        rows = clouds.open_file(path)
-        n = n if bench.sweep("n", ()) else len(rows)
-        if n > len(rows):
-            raise InputError(f"n is {n}, but {path} holds {len(rows)} points")
-        bench.params |= {"n": n, "points": clouds.file_label(path, rows)}
-        make = partial(lambda: Reference(clouds.from_rows(path, rows[:n])))
-    if n > MOST_POINTS:
-        raise InputError(f"n is at most {MOST_POINTS}, not {n}")
-    bench.work(items=n)
-
-    @cache
-    def reference() -> Reference:
-        bench.require_memory(host=64 * n + _tree_bytes(n))
-        made = make()
-        bench.info(distinct_codes=made.unique.codes.size)
-        return made
-
-    bench.inputs = reference
-    return reference
 
 
 def _widths(bench: Bench, name: str, quick: list[int], most: int) -> list[int]:
     """The grid sizes or thread counts to sweep: in `full`, every power of two on the way to `most`."""
     usual = quick if bench.preset == "quick" else quick + [1 << power for power in range(most.bit_length())]
-    widths = bench.sweep(name, sorted({*usual, most}))
-    for width in widths:
-        if type(width) is not int or not 1 <= width <= MOST_BLOCKS:
-            raise InputError(f"{name} must be a whole number from 1 to {MOST_BLOCKS}, not {width}")
-    return [int(width) for width in widths]
+    return whole_numbers(bench, name, sorted({*usual, most}), most=MOST_BLOCKS)
 
 
 def _sweep_threads(bench: Bench, prepare: Callable[[int], Call]) -> None:
@@ -103,7 +60,7 @@ def _at_width(made: Callable[[], Stage], width: int) -> Call:
 def _declare_stage(name: str, bench: Bench, n: int, points: str) -> None:
     from . import cpu
 
-    reference = _workload(bench)
+    reference = named_workload(bench)
     bench.expect(lambda output: reference().check_stage(name, output))
 
     def inputs() -> list[Any]:
@@ -114,7 +71,7 @@ def _declare_stage(name: str, bench: Bench, n: int, points: str) -> None:
 
         @cache
         def on_gpu() -> Any:
-            bench.require_memory(gpu=_tree_bytes(bench.size("n")))
+            bench.require_memory(gpu=tree_bytes(bench.size("n")))
             return getattr(gpu, name)(*map(_upload, inputs()))
 
         for grid_size in _widths(bench, "grid_size", ORIN_GRID_SIZES, gpu.filling_grid(name)):
@@ -151,11 +108,11 @@ def _cpu_build(points: Any) -> Stage:
     baseline="library",
 )
 def build(bench: Bench, n: int, points: str) -> None:
-    reference = _workload(bench)
+    reference = named_workload(bench)
     bench.expect(lambda output: reference().check_build(output))
 
     def device_points() -> Any:
-        bench.require_memory(gpu=_tree_bytes(bench.size("n")))
+        bench.require_memory(gpu=tree_bytes(bench.size("n")))
         return _upload(reference().points)
 
     def library() -> Call:

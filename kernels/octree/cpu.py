@@ -1,28 +1,19 @@
 """The stages on the CPU, by the GPU's methods. Each allocates its output, and runs on given threads."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numba
 import numpy as np
 from numba import prange
 from numba.cpython.unsafe.numbers import leading_zeros
 
+from ..common.jit import parallel, serial
 from .tree import CODE_BITS, DEPTH, LEFT_IS_LEAF, NONE, RIGHT_IS_LEAF, Distinct, Nodes, RadixTree, Stage
 
 MOST_THREADS: int = numba.config.NUMBA_NUM_THREADS
 DIGIT_BITS = 8
 DIGITS = 1 << DIGIT_BITS
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
-
-
-def _serial(function: _Function) -> _Function:
-    return cast(_Function, numba.njit(cache=True, error_model="numpy")(function))
-
-
-def _parallel(function: _Function) -> _Function:
-    return cast(_Function, numba.njit(cache=True, error_model="numpy", parallel=True)(function))
 
 
 def _stage(work: Callable[[int], object], output: Any) -> Stage:
@@ -37,13 +28,13 @@ def _stage(work: Callable[[int], object], output: Any) -> Stage:
     return Stage(launch, output)
 
 
-@_serial
+@serial
 def _share(size: int, part: int, parts: int) -> tuple[np.uint64, np.uint64]:
     """Unsigned, which spares the test for negative indices."""
     return np.uint64(size * np.int64(part) // parts), np.uint64(size * (np.int64(part) + 1) // parts)
 
 
-@_serial
+@serial
 def _spread_bits(coordinate: float) -> int:
     bits: Any = np.int32(coordinate)
     bits = (bits | bits << 16) & 0x030000FF
@@ -52,7 +43,7 @@ def _spread_bits(coordinate: float) -> int:
     return int((bits | bits << 2) & 0x09249249)
 
 
-@_serial
+@serial
 def _gather_bits(code: int) -> int:
     bits = code & 0x09249249
     bits = (bits | bits >> 2) & 0x030C30C3
@@ -61,7 +52,7 @@ def _gather_bits(code: int) -> int:
     return (bits | bits >> 16) & 0x3FF
 
 
-@_parallel
+@parallel
 def _encode(points: Any, codes: Any) -> None:
     for i in prange(codes.size):
         x, y, z = points[4 * i], points[4 * i + 1], points[4 * i + 2]
@@ -73,7 +64,7 @@ def morton(points: Any) -> Stage:
     return _stage(lambda _: _encode(points.ravel(), codes), codes)
 
 
-@_parallel
+@parallel
 def _digit_pass(keys: Any, out: Any, shift: int, cursors: Any, scatter: bool) -> None:
     """Advance each thread's cursor of each key's digit: to count them, then to place them."""
     for part in prange(len(cursors)):
@@ -110,7 +101,7 @@ def _two_passes(kernel: Callable[..., None], source: Any, out: Any, threads: int
     return int(starts[-1])
 
 
-@_parallel
+@parallel
 def _keep_fresh(ordered: Any, codes: Any, sums: Any, write: bool) -> None:
     for part in prange(sums.size):
         begin, end = _share(ordered.size, part, sums.size)
@@ -133,14 +124,14 @@ def unique(ordered: Any) -> Stage:
     return _stage(work, distinct)
 
 
-@_serial
+@serial
 def _shared_bits(codes: Any, count: int, one: int, other: int) -> int:
     if other < 0 or other >= count:
         return -1
     return int(leading_zeros(np.int64(codes[one] ^ codes[other]))) - (64 - CODE_BITS)
 
 
-@_serial
+@serial
 def _find_range(codes: Any, count: int, i: int) -> tuple[int, int, int]:
     """The other end of node i's codes, their prefix length and their split."""
     with_previous, with_next = _shared_bits(codes, count, i, i - 1), _shared_bits(codes, count, i, i + 1)
@@ -160,7 +151,7 @@ def _find_range(codes: Any, count: int, i: int) -> tuple[int, int, int]:
     return i + length * direction, prefix, i + near_half * direction - (direction < 0)
 
 
-@_parallel
+@parallel
 def _link(codes: Any, count: int, prefixes: Any, splits: Any, leaf_flags: Any, parents: Any) -> None:
     for node in prange(count - 1):
         i: Any = np.int64(node)
@@ -182,7 +173,7 @@ def radix_tree(distinct: Distinct) -> Stage:
     return _stage(lambda _: _link(distinct.codes, int(distinct.code_count[0]), *radix), radix)
 
 
-@_parallel
+@parallel
 def _count_levels(edges: int, prefixes: Any, parents: Any, counts: Any) -> None:
     for i in prange(edges):
         counts[i] = prefixes[i] // 3 - (prefixes[parents[i]] // 3 if i else -1)
@@ -196,7 +187,7 @@ def edge_count(distinct: Distinct, radix: RadixTree) -> Stage:
     )
 
 
-@_parallel
+@parallel
 def _add_up(counts: Any, offsets: Any, sums: Any, write: bool) -> None:
     for part in prange(sums.size):
         begin, end = _share(counts.size, part, sums.size)
@@ -214,7 +205,7 @@ def edge_offset(counts: Any) -> Stage:
     return _stage(lambda threads: _two_passes(_add_up, counts, offsets, threads), offsets)
 
 
-@_serial
+@serial
 def _make_nodes_of(
     begin: Any,
     end: Any,
@@ -259,7 +250,7 @@ def _make_nodes_of(
                     waiting += 1
 
 
-@_parallel
+@parallel
 def _make_nodes(edges: int, parts: int, arrays: Any) -> None:
     for part in prange(parts):
         begin, end = _share(edges, part, parts)

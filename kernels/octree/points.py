@@ -1,6 +1,5 @@
 """Seeded point clouds, and the user's own from a .npy file."""
 
-import hashlib
 from pathlib import Path
 from typing import Any
 
@@ -48,13 +47,6 @@ def open_file(path: Path) -> Any:
             f"{path} holds {rows.dtype} of shape {rows.shape}; points are rows of 3 or 4 real numbers"
         )
     return rows
-
-
-def file_label(path: Path, rows: Any) -> str:
-    """The name and a hash of the content, so that an edited file starts a new history."""
-    digest = hashlib.sha256(f"{rows.dtype.str}{rows.shape}".encode())
-    digest.update(np.ascontiguousarray(rows).data)
-    return f"{path.name}@{digest.hexdigest()[:12]}"
 
 
 def from_rows(path: Path, rows: Any) -> Any:

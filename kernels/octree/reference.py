@@ -5,18 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from warpboard.arrays import to_host
+
+from ..common.arrays import first_of_runs
 from .tree import CODE_BITS, DEPTH, LEFT_IS_LEAF, NONE, RIGHT_IS_LEAF, SIDE, Distinct, Nodes, RadixTree
 
 #: Each coordinate with its bits three apart.
 _SPREAD = np.array([int("00".join(f"{value:b}"), 2) for value in range(SIDE)], np.uint32)
-
-
-def _run_starts(ordered: Any) -> Any:
-    return np.flatnonzero(np.concatenate(([True], ordered[1:] != ordered[:-1])))
-
-
-def _to_host(array: Any) -> Any:
-    return array.get() if hasattr(array, "get") else array
 
 
 def _require(holds: object, reason: str) -> None:
@@ -25,7 +20,7 @@ def _require(holds: object, reason: str) -> None:
 
 
 def _require_equal(name: str, output: Any, wanted: Any) -> None:
-    found = _to_host(output)
+    found = to_host(output)
     _require(found.shape == wanted.shape, f"{name}: the shape is {found.shape}, not {wanted.shape}")
     if not np.array_equal(found, wanted):
         differing = np.argwhere(found != wanted)
@@ -52,7 +47,7 @@ class Reference:
 
     @cached_property
     def unique(self) -> Distinct:
-        codes = self.sort[_run_starts(self.sort)]
+        codes = self.sort[first_of_runs(self.sort)]
         return Distinct(codes, np.array([codes.size], np.int32))
 
     @cached_property
@@ -95,7 +90,7 @@ class Reference:
                 break
             size = SIDE >> level
             child_cells = codes >> np.uint32(3 * (DEPTH - 1 - level))
-            starts = _run_starts(child_cells)
+            starts = np.flatnonzero(first_of_runs(child_cells))
             counts, child_cells = np.diff(starts, append=codes.size), child_cells[starts]
             is_inner, octants = counts > 1, child_cells & 7
             parents = np.cumsum(np.diff(child_cells >> 3, prepend=child_cells[0] >> 3) > 0)
@@ -135,8 +130,8 @@ class Reference:
         """Walk down from the root, which allows any numbering."""
         count = self.node_count
         _require_equal("the number of nodes", nodes.node_count, np.array([count]))
-        children, cells, masks = (_to_host(array[:count]) for array in nodes[:3])
-        reached = _to_host(nodes.root)
+        children, cells, masks = (to_host(array[:count]) for array in nodes[:3])
+        reached = to_host(nodes.root)
         _require(count or reached[0] == NONE, "a tree of one code has no root node")
         for level, (wanted_cells, wanted_masks, leaves) in enumerate(self._levels):
             _require(reached.min() >= 0 and reached.max() < count, f"level {level}: a link leads to no node")

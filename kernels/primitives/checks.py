@@ -8,8 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from .inputs import Inputs, to_host
-from .keys import THRESHOLD, scramble
+from warpboard.arrays import to_host
+
+from ..common.arrays import scramble
+from .inputs import Inputs
+from .keys import THRESHOLD
 
 Check = Callable[[Any], float]
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from warpboard import Bench
 
-from .keys import make_keys, slices, straddle_threshold
+from ..common.arrays import array_module, moved, slices
+from .keys import make_keys, straddle_threshold
 
 #: Up to here NumPy makes and checks keys sooner than CuPy compiles its kernels.
 MOST_KEYS_ON_HOST = 2**21
@@ -25,11 +26,8 @@ class Inputs:
     @cached_property
     def xp(self) -> Any:
         """The library that makes and checks the keys."""
-        if self._bench.gpu and self.n > MOST_KEYS_ON_HOST and self.nbytes < self._bench.gpu.memory_bytes / 3:
-            import cupy
-
-            return cupy
-        return np
+        gpu = self._bench.gpu
+        return array_module(gpu and self.n > MOST_KEYS_ON_HOST and self.nbytes < gpu.memory_bytes / 3)
 
     def _make(self) -> Any:
         keys = make_keys(self.xp, self.n, self.dtype, self.kind)
@@ -65,10 +63,4 @@ class Inputs:
             array = self.host if self.xp is np else self.device
         assert array.shape == (self.n,), f"the output has shape {array.shape}, not ({self.n},)"
         assert array.dtype == self.dtype, f"the output has dtype {array.dtype}, not {self.dtype}"
-        return (
-            to_host(array[part]) if self.xp is np else self.xp.asarray(array[part]) for part in slices(self.n)
-        )
-
-
-def to_host(array: Any) -> Any:
-    return array.get() if hasattr(array, "get") else np.asarray(array)
+        return (moved(array[part], self.xp) for part in slices(self.n, self.xp))

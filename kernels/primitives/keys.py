@@ -1,26 +1,15 @@
 """The kinds of keys. Key i is a hash of i, so NumPy and CuPy make the same ones, a slice at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from ..common.arrays import scramble, slices
+
 KINDS = ("integers", "uniform", "normal", "sorted", "few", "zipf")
 THRESHOLD = 5
-SLICE = 2**24
 WHOLE_NUMBERS = 2**31
-
-
-def slices(n: int) -> Iterator[slice]:
-    return (slice(start, min(start + SLICE, n)) for start in range(0, n, SLICE))
-
-
-def scramble(words: Any) -> Any:
-    """The SplitMix64 hash of each uint64."""
-    words = (words + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-    words = (words ^ (words >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    words = (words ^ (words >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return words ^ (words >> np.uint64(31))
 
 
 def fills_int64(kind: str, dtype: str) -> bool:
@@ -51,7 +40,7 @@ def _draw(xp: Any, index: Any, n: int, dtype: Any, kind: str) -> Any:
 
 def make_keys(xp: Any, n: int, dtype: str, kind: str) -> Any:
     keys = xp.empty(n, dtype)
-    for part in slices(n):
+    for part in slices(n, xp):
         keys[part] = _draw(xp, xp.arange(part.start, part.stop, dtype=np.uint64), n, keys.dtype, kind)
     return keys
 

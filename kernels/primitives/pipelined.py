@@ -13,7 +13,7 @@ import psutil
 
 from warpboard.bench import Gpu
 
-from ..cuda_source import ceil_div
+from ..cuda_source import ceil_div, round_up
 from .sample_sort import SampleSort
 from .streaming import reducer, result_type, transformer
 
@@ -48,9 +48,7 @@ class Pipeline:
         import cupy
 
         cores = min(MOST_LANES, len(psutil.Process().cpu_affinity()))
-        chunk_bytes = min(
-            MOST_CHUNK_BYTES, ceil_div(host.nbytes, cores * LEAST_CHUNK_BYTES) * LEAST_CHUNK_BYTES
-        )
+        chunk_bytes = min(MOST_CHUNK_BYTES, round_up(ceil_div(host.nbytes, cores), LEAST_CHUNK_BYTES))
         self.chunk_length = min(host.size, chunk_bytes // host.itemsize)
         self.chunks = [slice(at, at + self.chunk_length) for at in range(0, host.size, self.chunk_length)]
         self.lanes = [Lane(self.chunk_length, host.dtype) for _ in self.chunks[:cores]]

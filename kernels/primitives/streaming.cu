@@ -6,7 +6,6 @@
 // build: VALUE=i64 THREADS=1024 LOADS=2 WIDTH=2
 #include "../common/scan.cuh"
 
-using i64 = long long;
 using Value = VALUE;
 
 constexpr int TILE = THREADS * LOADS;

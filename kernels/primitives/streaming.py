@@ -1,14 +1,13 @@
 """Launches the `tuned` reductions and transform."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from warpboard.bench import Gpu
 
-from ..cuda_source import ceil_div, load_kernel
+from ..cuda_source import ceil_div, load_kernel, macros_of
 from .dtypes import C_TYPES
 
 VECTOR_BYTES = 16
@@ -22,8 +21,7 @@ FEW_KEYS = 2**19
 Launch = Callable[[Any, Any], Any]
 
 
-@dataclass(frozen=True)
-class Shape:
+class Shape(NamedTuple):
     """Each of a block's `threads` makes `loads` loads of `width` elements at a time."""
 
     threads: int
@@ -35,8 +33,7 @@ class Shape:
         return self.threads * self.loads * self.width
 
     def kernel(self, name: str, dtype: str) -> Any:
-        macros = {field.upper(): value for field, value in vars(self).items()}
-        return load_kernel("primitives/streaming.cu", name, VALUE=C_TYPES[dtype], **macros)
+        return load_kernel("primitives/streaming.cu", name, VALUE=C_TYPES[dtype], **macros_of(self))
 
 
 def reduction_shape(n: int, itemsize: int) -> Shape:

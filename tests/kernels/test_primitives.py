@@ -9,8 +9,8 @@ from scipy import stats
 from tests.support import measured
 from warpboard import Bench
 from warpboard.errors import Skip
+from warpboard.kernels.common.arrays import SLICE_LENGTHS
 from warpboard.kernels.primitives import BENCHMARKS, C_TYPES, KINDS, declare
-from warpboard.kernels.primitives import keys as key_module
 from warpboard.kernels.primitives.keys import make_keys
 
 N = 20_000
@@ -18,7 +18,7 @@ N = 20_000
 
 @pytest.fixture(autouse=True)
 def several_slices(monkeypatch):
-    monkeypatch.setattr(key_module, "SLICE", N // 4)
+    monkeypatch.setitem(SLICE_LENGTHS, "numpy", N // 4)
 
 
 def declared(name, dtype="float64", keys="integers", free_bytes=10**9):

@@ -5,9 +5,10 @@ import pytest
 
 from tests.support import measured
 from warpboard.bench import Gpu
+from warpboard.kernels.common.arrays import slices
 from warpboard.kernels.primitives import BENCHMARKS, C_TYPES, KINDS, pipelined, streaming
 from warpboard.kernels.primitives import sample_sort as sorting
-from warpboard.kernels.primitives.keys import make_keys, slices
+from warpboard.kernels.primitives.keys import make_keys
 
 pytestmark = pytest.mark.gpu
 every_dtype = pytest.mark.parametrize("dtype", C_TYPES)
@@ -164,15 +165,15 @@ def test_beyond_two_to_the_31_elements(cupy, gpu):
         pytest.skip("needs 28 GB of GPU memory")
     # Every whole number from -12,345 on, once, in the order of a stride that is prime to n.
     keys, out = cupy.empty(n, "int32"), cupy.zeros(n, "int32")
-    for part in slices(n):
+    for part in slices(n, cupy):
         keys[part] = cupy.arange(part.start, part.stop) * 1_000_000_007 % n - 12_345
     assert reduced(cupy, gpu, "sum", keys) == [n * (n - 1) // 2 - 12_345 * n]
     assert reduced(cupy, gpu, "count_if", keys) == [2**31 - 6]
     assert reduced(cupy, gpu, "max", keys) == [2**31 - 1]
     sorting.SampleSort(gpu, keys, out)()
-    assert all((out[part] == cupy.arange(part.start, part.stop) - 12_345).all() for part in slices(n))
+    assert all((out[part] == cupy.arange(part.start, part.stop) - 12_345).all() for part in slices(n, cupy))
     streaming.transformer(n, "int32")(keys, out)
-    assert all((out[part] == keys[part] * keys[part] + keys[part] // 3).all() for part in slices(n))
+    assert all((out[part] == keys[part] * keys[part] + keys[part] // 3).all() for part in slices(n, cupy))
 
 
 def test_every_variant_runs_and_offloads_carry_their_phases():

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...cuda_source import ceil_div, load_kernel
-from ..padding import round_up
+from ...cuda_source import ceil_div, load_kernel, macros_of, round_up
 from ..problems import SingleProblem
 
 SIDE = 32
@@ -51,9 +50,8 @@ def register_tiled(
     problem: SingleProblem, c: Any, only: Any = None, shape: Shape = LARGE, pieces: int = 1
 ) -> Callable[[], Any]:
     """Computes `c`, or `only` those of its tiles that are marked there."""
-    macros = {field.upper(): value for field, value in shape._asdict().items()}
     aligned = problem.n % 4 == 0 and problem.k % 4 == 0
-    kernel = load_kernel("gemm/fp32/register_tiled.cu", "sgemm", ALIGNED=aligned, **macros)
+    kernel = load_kernel("gemm/fp32/register_tiled.cu", "sgemm", ALIGNED=aligned, **macros_of(shape))
     piece_depth = round_up(ceil_div(problem.k, pieces), shape.tile_k)
     pieces = ceil_div(problem.k, piece_depth)
     products = problem.xp.empty((pieces, *c.shape), np.float32) if pieces > 1 else c

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...cuda_source import load_kernel
+from ...cuda_source import load_kernel, macros_of
 from ..padding import Padding
 from ..problems import HalfProblem
 
@@ -33,9 +33,8 @@ class Rung(NamedTuple):
         tile_m, tile_n, tile_k, warp_m, warp_n = self.shape
         halves = tile_m * (tile_k + self.row_padding) + tile_k * (tile_n + self.row_padding)
         shared = 2 * halves * planes * self.stages
-        macros = {field.upper(): value for field, value in self.shape._asdict().items()}
-        macros |= {"STAGES": self.stages, "BLOCKS": self.blocks, "HALF_SUMS": half_sums}
-        kernel = load_kernel(file, name, shared, **macros)
+        macros = {"STAGES": self.stages, "BLOCKS": self.blocks, "HALF_SUMS": half_sums}
+        kernel = load_kernel(file, name, shared, **macros_of(self.shape), **macros)
         block = (32 * (tile_m // warp_m) * (tile_n // warp_n),)
         return lambda m, n, arguments: kernel(
             (m // tile_m * (n // tile_n),), block, arguments, shared_mem=shared

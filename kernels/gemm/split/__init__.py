@@ -7,11 +7,10 @@ import numpy as np
 
 from warpboard.bench import Gpu
 
-from ...cuda_source import ceil_div, load_module
+from ...cuda_source import ceil_div, load_module, round_up
 from .. import fp32, ladder
 from ..hopper.launch import launcher
 from ..hopper.tiling import Tiling
-from ..padding import round_up
 from ..problems import SingleProblem
 
 THREADS, MEASURED_ROWS, SPLIT_ROWS = 256, 32, 8

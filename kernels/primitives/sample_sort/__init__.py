@@ -9,7 +9,7 @@ import numpy as np
 from warpboard import Skip
 from warpboard.bench import Gpu
 
-from ...cuda_source import ceil_div, load_kernel
+from ...cuda_source import ceil_div, load_kernel, macros_of
 from ..dtypes import C_TYPES
 from .shape import bucket_sizes, most_chunk_tiles, shape_for
 
@@ -80,10 +80,9 @@ class SampleSort:
 
     def _add(self, name: str, blocks: int, *arguments: Any) -> None:
         shape, dtype = self._shape, self._keys.dtype
-        macros = {field.upper(): value for field, value in shape._asdict().items()}
         shared = shape.shared_bytes(name, dtype.itemsize)
         kernel = load_kernel(
-            "primitives/sample_sort/sort.cu", name, shared, VALUE=C_TYPES[dtype.name], **macros
+            "primitives/sample_sort/sort.cu", name, shared, VALUE=C_TYPES[dtype.name], **macros_of(shape)
         )
         self._steps.append(partial(kernel, (blocks,), (shape.threads,), arguments, shared_mem=shared))
 

@@ -2,8 +2,6 @@
 #pragma once
 #include "../../common/scan.cuh"
 
-using i64 = long long;
-
 template <typename T> struct Encoding;
 template <> struct Encoding<int> { using Bits = u32; static constexpr int FRACTION = 0; };
 template <> struct Encoding<float> { using Bits = u32; static constexpr int FRACTION = 23; };

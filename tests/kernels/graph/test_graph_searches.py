@@ -5,12 +5,13 @@ import pytest
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
+from warpboard.arrays import to_host
 from warpboard.graphs.planner import Timing
 from warpboard.kernels.graph import OWN_SEARCHES, sweeps
 from warpboard.kernels.graph.generators import GENERATORS
 from warpboard.kernels.graph.roots import Roots
 from warpboard.kernels.graph.segments import Segments
-from warpboard.kernels.graph.structure import Graph, moved
+from warpboard.kernels.graph.structure import Graph
 from warpboard.kernels.graph.sweeps import BFS, CPU_KERNEL, SSSP, pull_search
 from warpboard.kernels.graph.validation import tree_levels, validate_bfs, validate_sssp
 
@@ -57,7 +58,7 @@ def assert_agrees_with_scipy(problem, graph, search):
     for root in Roots(graph).choose("graph500", 3):
         output = search(root)
         problem.validate(graph, output, root)
-        found = moved(output[1], np) if problem.weighted else tree_levels(graph, root, moved(output, np))
+        found = to_host(output[1]) if problem.weighted else tree_levels(graph, root, to_host(output))
         np.testing.assert_allclose(found, scipy_distances(graph, root, problem.weighted), rtol=1e-5)
 
 

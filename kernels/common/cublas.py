@@ -5,11 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from warpboard import Skip
+
+TF32 = "32F_FAST_TF32"
+
 
 def gemm(a: Any, b: Any, output: Any, compute: str, alpha: float = 1, beta: float = 0) -> Callable[[], Any]:
     """output = alpha ab + beta output, under the compute type `CUBLAS_COMPUTE_<compute>`."""
     from cupy.cuda import Device, cublas, runtime
 
+    if compute == TF32 and int(Device().compute_capability) < 80:
+        raise Skip("TF32 needs compute capability 8.0")
     (m, k), n = a.shape, b.shape[1]
     handle, compute_type = Device().cublas_handle, getattr(cublas, f"CUBLAS_COMPUTE_{compute}")
     entry = getattr(runtime, f"CUDA_R_{8 * a.itemsize}F")
