@@ -19,8 +19,6 @@ suite = Suite("octree")
 SIZES = [640 * 480, 1920 * 1080, 2**24]
 MOST_BLOCKS = 2**20
 ORIN_GRID_SIZES = [1, 2, 4, 8, 16, 32]
-#: The fused build has a fixed cost, which fewer points than this may not repay.
-FUSING_ALWAYS_PAYS = 2**20
 
 
 def _widths(bench: Bench, name: str, quick: list[int], most: int) -> list[int]:
@@ -115,21 +113,17 @@ def build(bench: Bench, n: int, points: str) -> None:
         bench.require_memory(gpu=tree_bytes(bench.size("n")))
         return _upload(reference().points)
 
-    def library() -> Call:
-        from . import staged
+    def with_cub() -> Call:
+        from . import library
 
-        return staged.with_cub(bench, device_points())
+        return library.build(bench, device_points())
 
     def tuned() -> Call:
-        from . import fused, staged
+        from . import fused
 
         assert bench.gpu
-        points = device_points()
-        calls = [fused.build(bench.gpu, points)]
-        if len(points) < FUSING_ALWAYS_PAYS:
-            calls.append(staged.with_own_stages(bench, points))
-        return min(calls, key=bench.time)
+        return fused.build(bench.gpu, device_points())
 
-    bench.prepare("library", library)
+    bench.prepare("library", with_cub)
     bench.prepare("tuned", tuned)
     _sweep_threads(bench, partial(_at_width, cache(lambda: _cpu_build(reference().points))))

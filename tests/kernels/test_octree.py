@@ -25,6 +25,9 @@ CLOUDS = {
     "boundary": lambda: lattice(0, 1, 63.999, 64, 511.999, 512, 1022, LARGEST_COORDINATE),
     "solid": lambda: lattice(*range(62, 128)),
     "pairs": lambda: np.concatenate([lattice(*range(0, 1024, 128)) + shift for shift in (0, 1)]),
+    "fullest sorted": lambda: lattice(*range(0, 128, 7))[: 5 * 512],
+    "least unsorted": lambda: lattice(*range(0, 128, 7))[: 5 * 512 + 1],
+    "last group": lambda: np.tile(lattice(960, 961, 1000, 1022, 1023), (9, 1)),
     "uniform": lambda: generate("uniform", 30_011),
     "clustered": lambda: generate("clustered", 50_003),
 }
@@ -73,7 +76,7 @@ def test_gpu_stages(cloud, grid_size):
 
 @pytest.mark.gpu
 @each_cloud
-@pytest.mark.parametrize("shared_kib", [64, 96], ids=["small tiles", "large tiles"])
+@pytest.mark.parametrize("shared_kib", [64, 96, 227], ids=["small tiles", "large tiles", "four blocks"])
 def test_fused_build(cloud, shared_kib):
     import cupy
 
@@ -92,11 +95,11 @@ def test_library_build(cloud):
     pytest.importorskip("cuda.compute")
     import cupy
 
-    from warpboard.kernels.octree import staged
+    from warpboard.kernels.octree import library
 
     reference = reference_of(cloud)
     any_grid = SimpleNamespace(time=lambda call: 0)
-    reference.check_build(staged.with_cub(any_grid, cupy.asarray(reference.points)).run())
+    reference.check_build(library.build(any_grid, cupy.asarray(reference.points)).run())
 
 
 def test_x_is_the_lowest_bit_of_a_code():

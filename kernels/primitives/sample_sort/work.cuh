@@ -1,5 +1,6 @@
 // The lists through which one kernel hands work to the next. Their sizes are repeated in __init__.py.
 #pragma once
+#include "../../common/search.cuh"
 #include "order.cuh"
 
 // The most keys that a block sorts in shared memory. LEAF_ITEMS is odd, to spread threads over the banks.
@@ -32,16 +33,4 @@ __device__ __forceinline__ void load_keys(const Key* source, int count, Key (&ke
   const int left = count - threadIdx.x;
 #pragma unroll
   for (int i = 0; i < ITEMS; ++i) keys[i] = i * THREADS < left ? source[i * THREADS] : 0;
-}
-
-// How many of `count` ascending values are at most `limit`.
-template <typename T>
-__device__ __forceinline__ u32 count_up_to(const T* values, u32 count, T limit) {
-  u32 low = 0;
-  while (low < count) {
-    const u32 middle = (low + count) / 2;
-    if (values[middle] <= limit) low = middle + 1;
-    else count = middle;
-  }
-  return low;
 }

@@ -1,7 +1,6 @@
-// The second half of the fused build: codes and nodes, read off each bucket's bitmap.
+// Codes and nodes of a well-filled bucket, read off its bitmap.
 // A byte of the bitmap is a cell of level 9, a 64-bit word one of level 8, and each thread owns one of level 7.
-// targets: sm_70 sm_75 sm_87 sm_90a
-// build: TILE_ITEMS=32
+#pragma once
 #include "../common/look_back.cuh"
 #include "buckets.cuh"
 #include "pyramid.cuh"
@@ -9,7 +8,6 @@
 constexpr int WINDOW = 4096;  // Nodes listed at a time.
 constexpr int CROWDED = 128;  // Codes in a warp's cells.
 constexpr int DENSE = 12;     // Codes in a word.
-constexpr int TOP_THREADS = 1024;
 constexpr u32 EACH_BYTE = 0x01010101u;
 
 // How many codes, and nodes of the three lowest levels, lie in part of a bucket. One sum adds all four.
@@ -24,15 +22,6 @@ struct Tally {
   __device__ u32 level9() const { return u32(packed >> 32) & 0xffff; }
   __device__ u32 level7() const { return packed >> 48; }
   __device__ u32 nodes() const { return level7() + level8() + level9(); }
-};
-
-// The codes and nodes of whole buckets, as the look-back sums them.
-struct Totals {
-  u64 packed;
-
-  __device__ static Totals of(u32 codes, u32 nodes) { return {codes | u64(nodes) << 32}; }
-  __device__ u32 codes() const { return u32(packed); }
-  __device__ u32 nodes() const { return (packed & TileStatus<u64>::SUM) >> 32; }
 };
 
 __device__ __forceinline__ u64 bytes_below(u64 bytes, u32 count) { return bytes & ((1ull << 8 * count) - 1); }
@@ -81,6 +70,7 @@ __device__ __forceinline__ void merge_parts(uint4* bitmap, const uint4* __restri
   }
 #pragma unroll
   for (int i = 0; i < BITMAP_QUADS / THREADS; ++i) bitmap[i * THREADS + threadIdx.x] = merged[i];
+  __syncthreads();
 }
 
 __device__ __forceinline__ Tally count_own_cell(Bucket& shared) {
@@ -203,27 +193,12 @@ __device__ __forceinline__ void store_low_node(const Bucket& shared, u32 rank, u
   tree.store(start.nodes() + rank, level, corner + (cell << 3 * (DEPTH - level)), node);
 }
 
-// A block for each bucket. Like CUB's scan, the look-back counts on blocks starting in order.
-extern "C" __global__ void __launch_bounds__(THREADS, 3)
-    build_buckets(const uint4* __restrict__ grouped, const u16* __restrict__ starts, u32 tile_count,
-                  const BucketPlan* __restrict__ plans, u64* status, const uint4* __restrict__ part_bitmaps,
-                  u32* __restrict__ codes, int4* __restrict__ children, float4* __restrict__ cells,
-                  u16* __restrict__ masks) {
-  extern __shared__ uint4 dynamic_shared[];
+__device__ __forceinline__ void build_from_bitmap(Bucket& shared, const Task& task, const Tiles& tiles,
+                                                  const uint4* part_bitmaps, const Output& output) {
   __shared__ Pyramid<3> upper;
   __shared__ Totals start, low_start;
-  Bucket& shared = *(Bucket*)dynamic_shared;
-  clear_bitmap(dynamic_shared);
-  const BucketPlan plan = plans[blockIdx.x];
-  if (!plan.size) return;
-  if (plan.parts) {
-    merge_parts(dynamic_shared, part_bitmaps + plan.first_part * BITMAP_QUADS, plan.parts);
-  } else {
-    __syncthreads();
-    fill_bitmap((u32*)shared.words, blockIdx.x, {grouped, starts, tile_count}, 0, 1,
-                lane_bits_for(plan.size, tile_count, 1));
-  }
-  __syncthreads();
+  if (task.parts) merge_parts((uint4*)shared.words, part_bitmaps + task.first_part * BITMAP_QUADS, task.parts);
+  else tiles.fill_bitmap((uint4*)shared.words, task.bucket, task.size, 0, 1);
 
   Tally total;
   shared.before_owner[threadIdx.x] = {block_exclusive_sum<THREADS>(count_own_cell(shared).packed, total.packed)};
@@ -235,12 +210,15 @@ extern "C" __global__ void __launch_bounds__(THREADS, 3)
     atomicOr(&shared.crowded_warps, 1u << warp_id());
   if (warp_id() == 0) {
     const u32 upper_nodes = upper.rank_by_warp(codes_before);
-    const Totals found{
-        warp_look_back(status, plan.position, Totals::of(total.codes(), upper_nodes + total.nodes()).packed)};
-    if (lane_id() == 0) start = found, low_start = Totals::of(found.codes(), found.nodes() + upper_nodes);
+    const Totals own = Totals::of(total.codes(), upper_nodes + total.nodes());
+    const Totals found{warp_look_back(output.status, blockIdx.x, own.packed)};
+    if (lane_id() == 0) {
+      start = found, low_start = Totals::of(found.codes(), found.nodes() + upper_nodes);
+      output.totals[task.bucket] = own;
+    }
   }
-  const Octree tree{children, cells, masks};
-  const u32 corner = blockIdx.x << BUCKET_BITS;
+  const Octree& tree = output.tree;
+  const u32 corner = task.bucket << BUCKET_BITS;
   for (u32 window = 0;; window += WINDOW) {
     list_low_nodes(shared, window);
     __syncthreads();
@@ -252,31 +230,5 @@ extern "C" __global__ void __launch_bounds__(THREADS, 3)
   // The last warps have the fewest low nodes.
   upper.store(threadIdx.x - (THREADS - 3 * WARP_SIZE), tree, BUCKET_LEVEL, corner, start.codes(), start.nodes(),
               codes_before, [&](u32 owner) { return low_start.nodes() + shared.before_owner[owner].level7(); });
-  store_codes(shared, corner, codes + start.codes());
-}
-
-// One block adds the nodes above the buckets, from the sums that the look-back left, and clears `sizes` again.
-extern "C" __global__ void __launch_bounds__(TOP_THREADS)
-    build_top(const BucketPlan* __restrict__ plans, const u64* __restrict__ status, u32* __restrict__ sizes,
-              int4* children, float4* cells, u16* masks, int* code_count, int* node_count, int* root) {
-  __shared__ Totals before[BUCKETS + 1];
-  __shared__ Pyramid<BUCKET_LEVEL> top;
-#pragma unroll
-  for (int first = 0; first < BUCKETS; first += TOP_THREADS) {
-    const u32 bucket = first + threadIdx.x, filled = plans[bucket].position + (plans[bucket].size > 0);
-    before[bucket + 1] = {filled ? status[filled - 1] : 0};
-    sizes[bucket] = 0;
-  }
-  if (threadIdx.x == 0) before[0] = {0};
-  __syncthreads();
-  const auto codes_before = [&](u32 bucket) { return before[bucket].codes(); };
-  const Totals below = before[BUCKETS];
-  const u32 top_nodes = top.rank_by_block<TOP_THREADS>(codes_before);
-  if (threadIdx.x == 0) {
-    *code_count = below.codes();
-    *node_count = below.nodes() + top_nodes;
-    *root = top_nodes ? int(below.nodes()) : NONE;
-  }
-  top.store(threadIdx.x, {children, cells, masks}, 0, 0, 0, below.nodes(), codes_before,
-            [&](u32 bucket) { return before[bucket].nodes(); });
+  store_codes(shared, corner, output.codes + start.codes());
 }

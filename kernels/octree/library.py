@@ -1,6 +1,5 @@
-"""Builds that launch one stage after another, each at its best grid size."""
+"""The baseline build: CUB's sort, unique and scan, and the other stages each at its best grid size."""
 
-from collections.abc import Collection
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
 from typing import Any
@@ -17,14 +16,10 @@ from .tree import CODE_BITS, Distinct, Stage, chain
 CUB_STAGES = ("sort", "unique", "edge_offset")
 
 
-def _own_stage(name: str, *inputs: Any) -> Stage:
-    stage: Stage = getattr(gpu, name)(*inputs)
-    return stage
-
-
-def _library_stage(compilers: Executor, name: str, *inputs: Any) -> Stage:
+def _stage(compilers: Executor, name: str, *inputs: Any) -> Stage:
     if name not in CUB_STAGES:
-        return _own_stage(name, *inputs)
+        own: Stage = getattr(gpu, name)(*inputs)
+        return own
     (source,) = inputs
     output = Distinct.empty(cupy, source.size) if name == "unique" else cupy.empty_like(source)
     if name == "sort":
@@ -43,11 +38,14 @@ def _best_grid(bench: Bench, name: str, stage: Stage, n: int) -> int:
     return min(grids, key=lambda grid_size: bench.time(partial(stage.launch, grid_size)))
 
 
-def _tuned_chain(bench: Bench, stages: dict[str, Stage], n: int, gridless: Collection[str] = ()) -> Call:
+def build(bench: Bench, points: Any) -> Call:
+    # Each of CUB's algorithms takes seconds to compile on first use.
+    with ThreadPoolExecutor(initializer=cupy.cuda.Device().use) as compilers:
+        stages = chain(points, partial(_stage, compilers))
     grids = {}
     for name, stage in stages.items():
-        if name not in gridless:
-            grids[name] = _best_grid(bench, name, stage, n)
+        if name not in CUB_STAGES:
+            grids[name] = _best_grid(bench, name, stage, len(points))
         stage.launch(grids.get(name, 0))
 
     def run() -> tuple[Any, Any]:
@@ -56,14 +54,3 @@ def _tuned_chain(bench: Bench, stages: dict[str, Stage], n: int, gridless: Colle
         return stages["unique"].output, stages["octree"].output
 
     return Call(run, info={f"{name}_grid_size": grid_size for name, grid_size in grids.items()})
-
-
-def with_cub(bench: Bench, points: Any) -> Call:
-    # Each of CUB's algorithms takes seconds to compile on first use.
-    with ThreadPoolExecutor(initializer=cupy.cuda.Device().use) as compilers:
-        stages = chain(points, partial(_library_stage, compilers))
-    return _tuned_chain(bench, stages, len(points), CUB_STAGES)
-
-
-def with_own_stages(bench: Bench, points: Any) -> Call:
-    return _tuned_chain(bench, chain(points, _own_stage), len(points))
