@@ -1,8 +1,7 @@
 """The options of the commands that read other tools' output."""
 
-from enum import Enum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
@@ -12,11 +11,8 @@ if TYPE_CHECKING:
     from .importers import ImportOptions
 
 
-class DecimalMark(str, Enum):
-    point = "."
-    comma = ","
-
-
+DecimalMark = Literal[".", ","]
+Device = Annotated[str | None, Option(metavar="NAME", help="Default: the file's own, else unknown.")]
 Suite = Annotated[str | None, Option(help="The suite of every result.")]
 Benchmark = Annotated[str | None, Option(help="The benchmark of a table that names none.")]
 Params = Annotated[
@@ -44,21 +40,11 @@ def _rule_texts(arguments: list[str] | None) -> list[str]:
         raise InputError(f"--map takes a rule or a UTF-8 file of rules: {error}") from None
 
 
-def import_options(
-    suite: str | None,
-    benchmark: str | None,
-    params: list[str] | None,
-    rules: list[str] | None,
-    unit: str | None,
-    columns: list[str] | None,
-    decimal: DecimalMark | None,
-    tags: list[str] | None,
-    **others: str | None,
-) -> "ImportOptions":
+def import_options(rules: list[str] | None, **options: str | list[str] | None) -> "ImportOptions":
+    """`options` are the other fields of ImportOptions."""
     from .importers import ImportOptions
 
-    lists = {"param": params or [], "map": _rule_texts(rules), "column": columns or [], "tag": tags or []}
-    texts = {"suite": suite, "benchmark": benchmark, "unit": unit, "decimal": decimal and decimal.value}
-    chosen = ImportOptions.model_validate(lists | texts | others)
+    given = {name: value for name, value in options.items() if value is not None}
+    chosen = ImportOptions.model_validate(given | {"map": _rule_texts(rules)})
     chosen.check()
     return chosen

@@ -77,6 +77,14 @@ def parse_overrides(assignments: Iterable[str]) -> Overrides:
     return overrides
 
 
+def among_overrides(params: Mapping[str, Value], overrides: Overrides) -> bool:
+    """Whether `params` has one of the choices of every group."""
+    return all(
+        any(contains(params, dict(zip(names, values, strict=True))) for values in choices)
+        for names, choices in overrides.items()
+    )
+
+
 def expand(grid: Grid) -> list[Params]:
     """Every combination of a dict of lists, or the given list of dicts."""
     if isinstance(grid, Mapping):

@@ -27,11 +27,15 @@ SIGNAL_EXIT_BASE = 128
 
 def _exit_code(run: Run, order: Order) -> int:
     if order.against:
-        from warpboard.gate import gate
+        from warpboard.gate import Narrowing, gate
 
+        request = order.request
+        narrowing = Narrowing(request.benchmarks, request.variants, request.overrides)
         # It may measure again, with the clocks locked.
         with on_stop_signals(signal.default_int_handler):
-            return gate(run, order.against, partial(measure_again, order.request), order.server, order.report)
+            return gate(
+                run, order.against, partial(measure_again, request), order.server, order.report, narrowing
+            )
     return int(any(result.status in FAULTS for result in run.results))
 
 

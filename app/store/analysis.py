@@ -20,11 +20,12 @@ from warpboard.regression.changes import DEPTH, find_changes
 from warpboard.regression.noise import Ints
 from warpboard.regression.thresholds import chosen_percent, smallest_change
 
-from ..database import Database, in_lists, upsert
+from ..database import Database, upsert
 from ..tables.history import changes, layouts, unanalysed, vectors
 from ..tables.runs import cases, deleted_runs, run_devices, runs, settings
 from . import past
 from .branches import default_branches, on_branch
+from .statements import ZERO, among
 from .thresholds import read_thresholds
 from .vectors import CASE_SHIFT, KEY, direction_of
 
@@ -56,7 +57,7 @@ def _queue_everything(connection: sa.Connection, premises: str) -> None:
     newest = (
         sa.select(sa.func.max(vectors.c.entry_id))
         .join_from(vectors, run_devices)
-        .where(sa.true())
+        .where(sa.true())  # Without a WHERE, SQLite reads ON CONFLICT as part of the join.
         .group_by(*_UNIT)
     )
     connection.execute(
@@ -69,11 +70,10 @@ def _queue_everything(connection: sa.Connection, premises: str) -> None:
 def _thresholds_of(connection: sa.Connection, keys: Ints) -> list[float]:
     case_ids, chosen = (keys >> CASE_SHIFT).tolist(), {}
     if thresholds := read_thresholds(connection):
-        for some in in_lists(case_ids):
-            for case_id, *names in connection.execute(
-                sa.select(*cases.c["id", "suite", "benchmark"]).where(cases.c.id.in_(some))
-            ):
-                chosen[case_id] = chosen_percent(thresholds, *names)
+        named = sa.select(*cases.c["id", "suite", "benchmark"]).where(among(cases.c.id, case_ids))
+        chosen = {
+            case_id: chosen_percent(thresholds, *names) for case_id, *names in connection.execute(named)
+        }
     return [smallest_change(chosen.get(case_id)) for case_id in case_ids]
 
 
@@ -105,6 +105,19 @@ def _find(connection: sa.Connection, keys: Ints, machine: sa.ColumnElement[bool]
                     }
 
 
+def _replace_changes(
+    connection: sa.Connection, keys: Ints, machine: sa.ColumnElement[bool], found: list[dict[str, Any]]
+) -> None:
+    entries = sa.select(run_devices.c.id).where(machine)
+    # The sum keeps the planner from trying every series on every entry.
+    outdated = changes.c.entry_id.in_(entries), among(changes.c.series + ZERO, keys.tolist())
+    connection.execute(changes.delete().where(*outdated))
+    # A run may have been deleted meanwhile, which queues everything again.
+    remaining = set(connection.scalars(entries)) if found else set()
+    if found := [row for row in found if row["entry_id"] in remaining]:
+        connection.execute(upsert(connection, changes).on_conflict_do_nothing(), found)
+
+
 class Analyst:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -124,22 +137,13 @@ class Analyst:
                     return False
                 machine = past.on_machine(unit.device_id, unit.machine)
                 own = _QUEUED.where(machine, vectors.c.layout_id == unit.layout_id)
-                done = connection.scalars(own.with_only_columns(unanalysed.c.entry_id)).all()
+                done = list(connection.scalars(own.with_only_columns(unanalysed.c.entry_id)))
                 packed = connection.execute(sa.select(layouts.c.series).where(layouts.c.id == unit.layout_id))
                 keys = np.frombuffer(packed.scalar_one(), KEY)
                 found = list(_find(connection, keys, machine))
             with self._database.write() as connection:
-                entries = sa.select(run_devices.c.id).where(machine)
-                for some in in_lists(keys.tolist()):
-                    # The sum keeps the planner from trying every series on every entry.
-                    outdated = changes.c.entry_id.in_(entries) & (changes.c.series + 0).in_(some)
-                    connection.execute(changes.delete().where(outdated))
-                # A run may have been deleted meanwhile, which queues everything again.
-                remaining = set(connection.scalars(entries)) if found else set()
-                if found := [row for row in found if row["entry_id"] in remaining]:
-                    connection.execute(upsert(connection, changes).on_conflict_do_nothing(), found)
-                for some in in_lists(done):
-                    connection.execute(unanalysed.delete().where(unanalysed.c.entry_id.in_(some)))
+                _replace_changes(connection, keys, machine, found)
+                connection.execute(unanalysed.delete().where(among(unanalysed.c.entry_id, done)))
         return True
 
     def catch_up(self) -> int:

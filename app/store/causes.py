@@ -10,16 +10,16 @@ from warpboard.regression.measure import measure_of
 from warpboard.regression.sides import Place
 
 from .. import clock
-from ..database import in_lists
 from ..tables.runs import run_devices, runs
 from . import blocks
+from .statements import among
 
 _ENTRIES = (
     sa.select(
         *run_devices.c["id", "run_id", "label", "machine"], *runs.c["public_id", "commit", "at", "header"]
     )
     .join_from(run_devices, runs)
-    .where(run_devices.c.id.in_(sa.bindparam("entries", expanding=True)))
+    .where(among(run_devices.c.id, "entries"))
 )
 
 
@@ -35,11 +35,8 @@ def _place(entry: sa.Row[Any]) -> Place:
 
 def explain(connection: sa.Connection, steps: Sequence[tuple[Spot, Spot]]) -> list[dict[str, Any]]:
     """For each last result of an old level and first of a new one."""
-    entries = {
-        entry.id: entry
-        for some in in_lists(list({spot.entry_id for step in steps for spot in step}))
-        for entry in connection.execute(_ENTRIES, {"entries": some})
-    }
+    wanted = list({spot.entry_id for step in steps for spot in step})
+    entries = {entry.id: entry for entry in connection.execute(_ENTRIES, {"entries": wanted})}
     places = {spot: (entries[spot.entry_id].run_id, spot.position) for step in steps for spot in step}
     stored = blocks.read_places(connection, places.values())
     explained = []

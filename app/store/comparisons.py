@@ -55,10 +55,20 @@ def _load_past(
     return Past(history, borrowed), max(newest)[-1] if newest else None
 
 
+def _find_run(connection: sa.Connection, name: str) -> sa.Row[Any]:
+    try:
+        return find_run(connection, name)
+    except NotFound as error:
+        on_branch = sa.select(runs.c.id).where(find_branch(connection, name).condition()).limit(1)
+        if connection.scalar(on_branch):
+            raise NotFound(f"{error}; did you mean {BRANCH_PREFIX}{name}?") from None
+        raise
+
+
 def _resolve(connection: sa.Connection, name: str) -> sa.Row[Any]:
     """A run by its id, or a branch's newest."""
     if not name.startswith(BRANCH_PREFIX):
-        return find_run(connection, name)
+        return _find_run(connection, name)
     branch = find_branch(connection, name.removeprefix(BRANCH_PREFIX))
     newest = sa.select(runs).where(branch.condition()).order_by(runs.c.at.desc(), runs.c.id.desc()).limit(1)
     if run := connection.execute(newest).first():
@@ -87,7 +97,7 @@ def _compare(
     new = new._replace(header={**new.header, "id": public_id, "name": public_id})
     by_level = not base or base.startswith(BRANCH_PREFIX)
     branch = find_branch(connection, base.removeprefix(BRANCH_PREFIX) if base and by_level else None)
-    base_run = find_run(connection, base) if base and not by_level else None
+    base_run = _find_run(connection, base) if base and not by_level else None
     where = _before(base_run if base_run and base_run.at > run.at else run, branch)
     history, newest = _load_past(
         connection, new, keys, branch.condition(), runs.c.public_id != public_id, *where

@@ -25,6 +25,7 @@ _JOINED = changes.outerjoin(
 _OPEN = acknowledgements.c.at.is_(None)
 _SLOWER = changes.c.directed & (changes.c.size > 0)
 _FASTER = changes.c.directed & (changes.c.size <= 0)
+_WORST_FIRST = (~_OPEN, ~_SLOWER, sa.func.abs(changes.c.size).desc(), changes.c.series)
 _OF_RUN = (changes.c.at == sa.bindparam("place")) & (changes.c.run_id == sa.bindparam("run"))
 
 
@@ -47,7 +48,7 @@ _WORST = (
     sa.select(changes.c.entry_id, changes.c.series)
     .select_from(_JOINED)
     .where(_OF_RUN)
-    .order_by(~_OPEN, ~_SLOWER, sa.func.abs(changes.c.size).desc(), changes.c.series)
+    .order_by(*_WORST_FIRST)
     .limit(sa.bindparam("most"))
     .subquery()
 )
@@ -64,7 +65,7 @@ _CHANGES = (
     .join(_WORST, (_WORST.c.entry_id == changes.c.entry_id) & (_WORST.c.series == changes.c.series))
     .join(cases, cases.c.id == changes.c.case_id)
     .join(run_devices, run_devices.c.id == changes.c.entry_id)
-    .order_by(~_OPEN, ~_SLOWER, sa.func.abs(changes.c.size).desc(), changes.c.series)
+    .order_by(*_WORST_FIRST)
 )
 
 

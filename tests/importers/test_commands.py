@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from tests.importers.samples import SAMPLES
-from tests.support import warpboard
+from tests.support import Server, warpboard
 from warpboard.document import Device
 from warpboard.execution import Execution
 from warpboard.importers import ImportOptions
@@ -56,6 +56,19 @@ def test_exec_adds_this_machine_and_keeps_the_output(server):
     assert (run["source"]["commit"], run["devices"]["gpu0"]["machine"]) == ("abc", "m1")
     assert run["devices"]["gpu0"]["name"] != "unknown"
     assert server.api.get(f"/runs/{run['id']}/original").text == SAMPLES["table"]
+
+
+def test_the_output_waits_with_its_run_while_the_server_is_away(home, tmp_path):
+    write = f"open('my results.json', 'w').write({SAMPLES['gbench-json']!r})"
+    done = warpboard("exec", "--results", "my results.json", "--", sys.executable, "-c", write, cwd=tmp_path)
+    assert (done.returncode, "Not submitted" in done.stderr) == (0, True), done.stderr
+    with Server(home) as server:
+        assert "Sent 1 of 1" in warpboard("push").stdout
+        (run,) = server.api.get("/runs").json()["items"]
+        original = server.api.get(f"/runs/{run['id']}/original")
+    assert original.text == SAMPLES["gbench-json"]
+    assert "results.json" in original.headers["content-disposition"]
+    assert not list((home / "spool").iterdir())
 
 
 def test_exec_against_a_branch_measures_again_and_fails_on_a_regression(server):

@@ -6,7 +6,8 @@ import pytest
 from tests.regression.histories import Recorder, changed
 from tests.support import make_result, make_run, warpboard
 from warpboard.document import parse_run
-from warpboard.gate import gate
+from warpboard.gate import Narrowing, gate
+from warpboard.params import parse_overrides
 
 
 def written(path, *runs):
@@ -65,13 +66,52 @@ def test_the_gate_decides_after_measuring_doubtful_cases_again(server, tmp_path,
     assert (tmp_path / "report.md").read_text().startswith("### Failed" if code else "### No regression")
 
 
+def test_the_gate_misses_only_what_the_run_was_asked_for(server, tmp_path):
+    cases = [
+        make_result(benchmark, suite=suite, variant=variant, params={"n": n})
+        for suite, benchmark in (("s", "a"), ("s", "b"), ("t", "a"))
+        for variant in "xy"
+        for n in (1, 2)
+    ]
+    Recorder(server.api).post(make_run(*cases))
+    run, report = parse_run(json.dumps(make_run(cases[0]))), tmp_path / "report.md"
+
+    def missing(narrowing):
+        assert gate(run, "branch:main", list, report=report, narrowing=narrowing) == 0
+        return report.read_text().partition("**Missing** ")[2].splitlines()
+
+    assert missing(None)[0] == "(7)"
+    assert missing(Narrowing(["a"], ["x"], {})) == ["(1)", "- `s/a x n=2`"]
+    assert missing(Narrowing([], ["x"], parse_overrides(["n=1", "k=9"]))) == ["(1)", "- `s/b x n=1`"]
+
+
+def test_a_base_that_is_mistyped_or_has_no_run_is_explained(server):
+    Recorder(server.api).record()
+    program = ("--", sys.executable, "-c", "print('name,ms'); print('measured,1')")
+    mistyped = warpboard("exec", "--against", "main", *program)
+    assert (mistyped.returncode, "measured" in mistyped.stderr) == (2, False)
+    assert "did you mean branch:main?" in mistyped.stderr
+    empty = warpboard("exec", "--against", "branch:other", *program)
+    assert (empty.returncode, "The base has no earlier run" in empty.stderr) == (1, True)
+
+
+def test_compare_reads_a_file_of_rules(tmp_path):
+    for name, text in {
+        "a": "name,ms\nold,1\n",
+        "b": "name,ms\nnew,2\n",
+        "rules": "old -> benchmark=new",
+    }.items():
+        (tmp_path / name).write_text(text)
+    assert "1 slower" in warpboard("compare", "a", "b", "--map", "rules", cwd=tmp_path).stdout
+
+
 SUITE = """
 import os, time
 from warpboard import Suite
 
 suite = Suite("naps")
 
-@suite.benchmark(params={"n": [1]})
+@suite.benchmark(params={"n": [1, 2]})
 def nap(bench, n):
     with open("processes", "a") as log:
         print(os.getpid(), file=log)
@@ -95,8 +135,10 @@ def test_against_measures_again_in_fresh_processes(server, tmp_path, monkeypatch
     assert warpboard(command, "--branch", "main", *rest, cwd=tmp_path).returncode == 0
     monkeypatch.setenv("NAP", "0.1")
     gated = ("--branch", "topic", "--against", "branch:main", "--report", "report.md")
+    gated += ("--param", "n=1") if command == "run" else ()
     done = warpboard(command, *gated, *rest, cwd=tmp_path)
     assert (done.returncode, "Failed: 1 slower" in done.stderr) == (1, True), done.stderr
+    assert "missing" not in done.stderr
     assert "median of 3 processes" in (tmp_path / "report.md").read_text()
     assert len(set((tmp_path / "processes").read_text().split())) == 4
     assert len(server.api.get("/runs").json()["items"]) == 2

@@ -10,7 +10,7 @@ from tests.support import make_result, make_run
 from warpboard.document import parse_run
 from warpboard.importers import import_file
 from warpboard.regression.documents import compare_documents
-from warpboard.regression.report import to_markdown
+from warpboard.regression.report import format_change, to_markdown
 
 
 def compared(base, new, **thresholds):
@@ -123,6 +123,17 @@ def test_a_file_of_many_runs_is_a_history():
     lab = Recorder()
     history = [lab.make() for _ in range(12)]
     assert changed(compared(history, lab.make({3: 1.03}))) == {3: "slower"}
+
+
+def test_a_change_too_small_to_show_has_no_sign():
+    assert list(map(format_change, (0.99999, 1, 1.00001, 0.9999))) == ["0.00%"] * 3 + ["-0.01%"]
+
+
+def test_a_library_that_one_run_did_not_load_is_no_difference():
+    base, new = (
+        make_run(make_result(), environment=facts) for facts in ({"cuda": "12", "numba": "1"}, {"cuda": "13"})
+    )
+    assert compared(base, new)["environment"] == [{"name": "cuda", "base": "12", "new": "13"}]
 
 
 def test_markdown_stays_short_and_names_stay_text():

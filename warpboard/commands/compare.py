@@ -1,34 +1,23 @@
 """`warpboard compare` and `warpboard threshold`."""
 
 import sys
-from enum import Enum
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import quote
 
 from typer import Argument, Exit, Option, Typer
 
+from .. import import_arguments as reading
 from .. import options
 from ..regression.thresholds import DEFAULT_PERCENT, parse_thresholds
 
 commands = Typer()
 
 
-class Format(str, Enum):
-    table = "table"
-    json = "json"
-    markdown = "markdown"
-
-
-class Decimal(str, Enum):
-    point = "."
-    comma = ","
-
-
 @commands.command()
 def compare(
     base: Annotated[str, Argument(help="A run's id, branch:NAME, or any file that `import` reads.")],
     new: Annotated[str, Argument(help="The same; branch:NAME is that branch's newest run.")],
-    output: Annotated[Format, Option("--format")] = Format.table,
+    output: Annotated[Literal["table", "json", "markdown"], Option("--format")] = "table",
     fail_on_regression: Annotated[
         bool,
         Option(
@@ -43,40 +32,29 @@ def compare(
     match: Annotated[
         str, Option(metavar="WORDS", help="List only the cases whose name or verdict has all these words.")
     ] = "",
-    device: Annotated[str | None, Option(help="For files: the device, as for `import`.")] = None,
-    suite: Annotated[str | None, Option(help="For files: the suite, as for `import`.")] = None,
-    unit: Annotated[str | None, Option(help="For tables: the unit of values that state none.")] = None,
-    column: Annotated[
-        list[str] | None, Option(metavar="HEADER=ROLE", help="For tables, as for `import`.")
-    ] = None,
-    decimal: Annotated[Decimal | None, Option(help="For tables: the decimal mark.")] = None,
-    rules: Annotated[
-        list[str] | None, Option("--map", metavar="RULES", help="For files, as for `import`.")
-    ] = None,
+    device: reading.Device = None,
+    suite: reading.Suite = None,
+    unit: reading.Unit = None,
+    column: reading.Columns = None,
+    decimal: reading.Decimal = None,
+    rules: reading.Rules = None,
     machine: options.Machine = None,
     server: options.Server = None,
 ) -> None:
-    """Tell which cases got slower or faster. Two files need no server."""
+    """Tell which cases got slower or faster. Two files need no server, and are read as by `import`."""
     import orjson
 
-    from ..importers import ImportOptions
     from ..regression.report import matching, print_comparison, to_markdown
     from ..regression.sources import compare_sources
 
-    reading = ImportOptions(
-        device=device,
-        suite=suite,
-        unit=unit,
-        column=column or [],
-        decimal=decimal.value if decimal else None,
-        map=rules or [],
-        machine=machine,
+    chosen = reading.import_options(
+        rules, device=device, suite=suite, unit=unit, column=column, decimal=decimal, machine=machine
     )
-    comparison = compare_sources(base, new, parse_thresholds(threshold or ()), reading, server)
+    comparison = compare_sources(base, new, parse_thresholds(threshold or ()), chosen, server)
     comparison["cases"] = matching(comparison["cases"], match)
-    if output is Format.json:
+    if output == "json":
         sys.stdout.buffer.write(orjson.dumps(comparison, option=orjson.OPT_APPEND_NEWLINE))
-    elif output is Format.markdown:
+    elif output == "markdown":
         sys.stdout.buffer.write(to_markdown(comparison).encode())
     else:
         print_comparison(comparison)

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
@@ -11,24 +11,7 @@ from .. import options
 from ..parts import load
 from ..regression.options import Against, Report
 
-if TYPE_CHECKING:
-    from ..document import Result
-    from ..execution import Outcome
-
 commands = Typer()
-
-
-def _deliver_original(outcome: "Outcome", server: str | None) -> None:
-    from ..client import Client, ServerError
-
-    output = outcome.output
-    try:
-        for run in outcome.runs:
-            Client(server).request(
-                "PUT", f"/runs/{run.id}/original", params={"name": output.name}, content=output.data
-            )
-    except ServerError as error:
-        print(f"note: the program's output is not kept with the run: {error}", file=sys.stderr)
 
 
 @commands.command("exec", context_settings={"allow_interspersed_args": False})
@@ -60,27 +43,33 @@ def exec_command(
     from ..delivery import Delivery
     from ..document import FAULTS
     from ..execution import Execution
-    from ..gate import gate
+    from ..gate import check_base, gate
+    from ..regression.documents import join_runs
     from ..source import find_source
+    from ..spool import Original
 
-    chosen = reading.import_options(suite, benchmark, param, rules, unit, column, decimal, tag)
+    check_base(against, report, server)
+    chosen = reading.import_options(
+        rules,
+        suite=suite,
+        benchmark=benchmark,
+        param=param,
+        unit=unit,
+        column=column,
+        decimal=decimal,
+        tag=tag,
+    )
     delivery, facts = Delivery(out, server), load("worker.facts")
     survey = facts.describe(None, None, machine) if cpu else facts.survey(gpu, machine)
     execution = Execution(command, chosen, results, gpu, survey, find_source(commit, branch))
     outcome = execution.run()
     for note in outcome.output.notes:
         print(f"note: {note}", file=sys.stderr)
-    delivery.deliver(outcome.runs)
-    if not out:
-        _deliver_original(outcome, server)
+    delivery.deliver(outcome.runs, Original(outcome.output.name, outcome.output.data))
     failed = sum(result.status in FAULTS for run in outcome.runs for result in run.results)
     if failed or outcome.exit_code:
         print(f"{command[0]} exited with {outcome.exit_code}; {failed} results failed", file=sys.stderr)
-    codes = [bool(failed or outcome.exit_code)]
-    for position, run in enumerate(outcome.runs if against else ()):
-
-        def measure_again(_: object, position: int = position) -> list["Result"]:
-            return [result for run in execution.run().runs[position : position + 1] for result in run.results]
-
-        codes.append(bool(gate(run, against or "", measure_again, server, report)))
-    raise Exit(int(any(codes)))
+    regressed = against and gate(
+        join_runs(outcome.runs), against, lambda _: join_runs(execution.run().runs).results, server, report
+    )
+    raise Exit(int(bool(failed or outcome.exit_code or regressed)))

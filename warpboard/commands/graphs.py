@@ -1,8 +1,7 @@
 """`warpboard plan`, `warpboard segments` and `warpboard graph500`."""
 
-from enum import Enum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
@@ -22,11 +21,6 @@ Benchmark = Annotated[str | None, Option(help="Only bfs or sssp.")]
 GraphParams = Annotated[list[str] | None, Option(metavar="K=V", help="Only this graph. May be repeated.")]
 
 
-class Format(str, Enum):
-    table = "table"
-    json = "json"
-
-
 @commands.command()
 def plan(
     sources: Sources = None,
@@ -38,7 +32,9 @@ def plan(
     ] = None,
     benchmark: Benchmark = None,
     param: GraphParams = None,
-    output: Annotated[Format, Option("--format", help="json is one line for each graph.")] = Format.table,
+    output: Annotated[
+        Literal["table", "json"], Option("--format", help="json is one line for each graph.")
+    ] = "table",
     server: options.Server = None,
 ) -> None:
     """Give each segment of a graph the device and kernel that end its search soonest."""
@@ -50,7 +46,7 @@ def plan(
 
     for study in read_studies(sources or (), server, benchmark, param or ()):
         best = plan_study(study, device_counts(study, device or ()))
-        if output is Format.json:
+        if output == "json":
             print(
                 json.dumps(
                     {"study": study.name, "benchmark": study.benchmark, "params": study.params, "plan": best}
@@ -73,11 +69,8 @@ def segments(
     from ..graphs.sources import read_studies
 
     for name, text in yaml_files(read_studies(sources or (), server, benchmark, param or ())):
-        try:
-            (out / name).parent.mkdir(parents=True, exist_ok=True)
-            (out / name).write_text(text, encoding="utf-8")
-        except OSError as error:
-            raise InputError(f"cannot write {out / name}: {error.strerror}") from None
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
+        (out / name).write_text(text, encoding="utf-8")
         print(out / name)
 
 

@@ -71,9 +71,7 @@ def _submit(files: list[Path], chosen: "ImportOptions", server: str | None) -> N
 @commands.command("import")
 def import_files(
     files: Annotated[list[Path], Argument(metavar="FILE...", help="- is standard input.")],
-    device: Annotated[
-        str | None, Option(metavar="NAME", help="Default: the file's own, else unknown.")
-    ] = None,
+    device: reading.Device = None,
     suite: reading.Suite = None,
     benchmark: reading.Benchmark = None,
     param: reading.Params = None,
@@ -90,7 +88,17 @@ def import_files(
 ) -> None:
     """Import Google Benchmark, nvbench, Nsight Compute, tables and more. The format is detected."""
     facts = {"device": device, "commit": commit, "branch": branch, "machine": machine}
-    chosen = reading.import_options(suite, benchmark, param, rules, unit, column, decimal, tag, **facts)
+    chosen = reading.import_options(
+        rules,
+        suite=suite,
+        benchmark=benchmark,
+        param=param,
+        unit=unit,
+        column=column,
+        decimal=decimal,
+        tag=tag,
+        **facts,
+    )
     if out:
         _convert(files, chosen, out)
     else:

@@ -45,8 +45,5 @@ def report(
         from ..client import Client
 
         page = Client(server).request("GET", "/report", params=filters | {"branch": branch}).content
-    try:
-        out.write_bytes(page)
-    except OSError as error:
-        raise InputError(f"cannot write {out}: {error.strerror}") from None
+    out.write_bytes(page)
     print(f"Wrote {out}")

@@ -1,17 +1,17 @@
 """The results that a command line names: in files, in folders of segment YAML, or on a server."""
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from ..client import Client, ServerError
 from ..devices import Model, model_of
-from ..document import Run, parse_run
+from ..document import Run
 from ..errors import InputError
 from ..importers import import_file
 from ..limits import MAX_PAGE_SIZE
-from ..params import contains, parse_overrides
+from ..params import among_overrides, parse_overrides
+from ..stored_runs import download_run, is_run_id
 from .studies import BENCHMARKS, SUITE, Point, Study, find_studies
 
 
@@ -19,10 +19,10 @@ def _runs(source: str, server: str | None) -> list[Run]:
     path = Path(source)
     if path.is_dir():
         return [run for file in sorted(path.rglob("*.y*ml")) for run in import_file(file)]
-    if path.exists() or not re.fullmatch(r"\w[\w.-]*", source):
+    if not is_run_id(source):
         return import_file(path)
     try:
-        return [parse_run(Client(server).request("GET", f"/runs/{source}", params={"samples": True}).content)]
+        return [download_run(Client(server), source)]
     except ServerError as error:
         raise InputError(f"no file is named {source}, and {error}") from None
 
@@ -63,11 +63,7 @@ def read_studies(
     chosen = [
         study
         for study in found
-        if benchmark in (None, study.benchmark, study.search)
-        and all(
-            any(contains(study.params, dict(zip(names, values, strict=True))) for values in choices)
-            for names, choices in wanted.items()
-        )
+        if benchmark in (None, study.benchmark, study.search) and among_overrides(study.params, wanted)
     ]
     if not chosen:
         raise InputError(f"no segment results match; there are: {'; '.join(study.name for study in found)}")

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..errors import InputError
+from ..options import parse_tags
 from ..params import Params, parse_value
 from .rules import read_rules
 
@@ -30,6 +31,7 @@ class ImportOptions(BaseModel):
         read_rules(self.map)
         assignments(self.param, "--param")
         assignments(self.column, "--column")
+        parse_tags(self.tag)
 
     @property
     def params(self) -> Params:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..params import format_params, format_value
 from ..units import format_quantity
@@ -13,8 +13,21 @@ MARKDOWN_LISTED = 5
 MARKDOWN_TEXT = 160
 # Rich takes half a millisecond a row.
 TERMINAL_SAME_ROWS = 200
-_HEADINGS = ("case", "base", "new", "change", "interval", "verdict", "reason")
+_NO_BASE = (
+    "The base has no earlier run of these cases on this named device: "
+    "measure them there once, with no uncommitted changes."
+)
 _STYLES = {"slower": "bold red", "faster": "green", "unsure": "yellow"}
+
+
+class _Row(NamedTuple):
+    case: str
+    base: str
+    new: str
+    change: str
+    interval: str
+    verdict: str
+    reason: str
 
 
 def format_change(ratio: float | None) -> str:
@@ -70,11 +83,15 @@ def tally(comparison: Data) -> str:
     counts = comparison["counts"] | {name: len(comparison[name]) for name in ("added", "missing")}
     told = ", ".join(f"{count} {name}" for name, count in counts.items() if count) or "No cases"
     if comparison["geomean"] is None:
-        return f"{told}."
+        return f"{told}." + ("" if comparison["base"]["id"] else f" {_NO_BASE}")
     return f"{told}. Geometric mean of time: {format_change(comparison['geomean'])}."
 
 
-def _rows_and_lists(comparison: Data) -> tuple[list[list[str]], dict[str, list[str]]]:
+def _same(comparison: Data) -> list[Data]:
+    return [case for case in comparison["cases"] if case["verdict"] == "same"]
+
+
+def _rows_and_lists(comparison: Data, most_same: int) -> tuple[list[_Row], dict[str, list[str]]]:
     kinds = ("cases", "broken", "added", "missing")
     several = len({case["device"] for kind in kinds for case in comparison[kind]}) > 1
 
@@ -85,17 +102,18 @@ def _rows_and_lists(comparison: Data) -> tuple[list[list[str]], dict[str, list[s
         status = f"newly {case['status']}" if case.get("newly") else case["status"]
         return f"{label(case)}: {status}" + (f", {case['message']}" if case.get("message") else "")
 
+    cases = [case for case in comparison["cases"] if case["status"] == "ok" and case["verdict"] != "same"]
     rows = [
-        [
+        _Row(
             label(case),
-            *(format_quantity(case[side], case["unit"]) for side in ("base", "new")),
+            format_quantity(case["base"], case["unit"]),
+            format_quantity(case["new"], case["unit"]),
             format_change(case["ratio"]),
             format_interval(case["interval"]),
             case["verdict"],
             full_reason(case),
-        ]
-        for case in comparison["cases"]
-        if case["status"] == "ok"
+        )
+        for case in cases + _same(comparison)[:most_same]
     ]
     lists = {
         "Wrong or failed": list(map(with_status, comparison["broken"])),
@@ -120,21 +138,21 @@ def print_comparison(comparison: Data, stderr: bool = False, with_same: bool = T
     from ..listing import plain_console
 
     console = plain_console(stderr)
-    rows, lists = _rows_and_lists(comparison)
+    rows, lists = _rows_and_lists(comparison, TERMINAL_SAME_ROWS if with_same else 0)
     console.print(_printable(f"{comparison['new']['name']} against {comparison['base']['name']}"))
     console.print(headline(comparison), style="bold green" if comparison["passed"] else "bold red")
     console.print(tally(comparison))
-    table = Table(box=box.SIMPLE_HEAD)
-    for heading in _HEADINGS:
-        table.add_column(heading, overflow="fold", justify="right" if heading in _HEADINGS[1:4] else "left")
-    same = [row for row in rows if row[5] == "same"] if with_same else []
-    for row in [row for row in rows if row[5] != "same"] + same[:TERMINAL_SAME_ROWS]:
-        cells = [Text(_printable(cell)) for cell in row]
-        cells[5].stylize(_STYLES.get(row[5], ""))
-        table.add_row(*cells)
-    if table.rows:
-        console.print(table)
-    if more := len(same[TERMINAL_SAME_ROWS:]):
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    for heading in _Row._fields:
+        figure = heading in ("base", "new", "change")
+        table.add_column(heading, overflow="fold", justify="right" if figure else "left")
+    for row in rows:
+        cells = {heading: Text(_printable(cell)) for heading, cell in row._asdict().items()}
+        cells["verdict"].stylize(_STYLES.get(row.verdict, ""))
+        table.add_row(*cells.values())
+    if rows:
+        console.print("", table, "", sep="\n")
+    if with_same and (more := len(_same(comparison)[TERMINAL_SAME_ROWS:])):
         console.print(f"And {more:,} more that are the same: --match finds one, and --format json has all.")
     for title, items in lists.items():
         console.print("\n  ".join([f"{title} ({len(items)}):", *map(_printable, items)]))
@@ -159,12 +177,11 @@ def _cell(text: str, always_code: bool = False) -> str:
 
 def to_markdown(comparison: Data) -> str:
     """The summary and the worst rows, whatever the number of cases."""
-    rows, lists = _rows_and_lists(comparison)
-    rows = [row for row in rows if row[5] != "same"]
+    rows, lists = _rows_and_lists(comparison, most_same=0)
     sides = " against ".join(_code(comparison[side]["name"]) for side in ("new", "base"))
     lines = [f"### {headline(comparison)}", "", f"{sides}: {tally(comparison)}"]
     if rows:
-        lines += ["", f"| {' | '.join(_HEADINGS)} |", "|---|--:|--:|--:|---|---|---|"]
+        lines += ["", f"| {' | '.join(_Row._fields)} |", "|---|--:|--:|--:|---|---|---|"]
         for label, *cells in rows[:MARKDOWN_ROWS]:
             lines.append(f"| {_cell(label, always_code=True)} | {' | '.join(map(_cell, cells))} |")
     if len(rows) > MARKDOWN_ROWS:

@@ -1,33 +1,28 @@
 """Compares any two of a file, a stored run and a branch, asking a server only when one of them needs it."""
 
-import re
-from pathlib import Path
 from typing import Any
 
 from ..client import Client, ServerError
-from ..document import Run, parse_run
+from ..document import Run
 from ..errors import InputError
 from ..gate import compare_on_server
 from ..importers import ImportOptions, import_file
+from ..stored_runs import download_run, is_run_id
 from .documents import compare_documents, join_runs
 from .sides import BRANCH_PREFIX
 from .thresholds import Thresholds, overridden
 
 
 def _read(name: str, options: ImportOptions) -> list[Run] | None:
-    """A file's runs. What cannot be a run's id is a file, so that a mistyped path is reported as one."""
-    if name.startswith(BRANCH_PREFIX) or (
-        re.fullmatch(r"\w[\w.-]{0,127}", name) and not Path(name).is_file()
-    ):
-        return None
-    return import_file(name, options)
+    """None unless it is a file."""
+    return None if name.startswith(BRANCH_PREFIX) or is_run_id(name) else import_file(name, options)
 
 
 def _download(client: Client, name: str) -> Run:
-    run_id = (
-        client.get("/compare", base=name, new=name)["new"]["id"] if name.startswith(BRANCH_PREFIX) else name
+    on_branch = name.startswith(BRANCH_PREFIX)
+    return download_run(
+        client, client.get("/compare", base=name, new=name)["new"]["id"] if on_branch else name
     )
-    return parse_run(client.request("GET", f"/runs/{run_id}", params={"samples": True}).content)
 
 
 def compare_sources(

@@ -39,8 +39,6 @@ def overridden(stored: Thresholds, overrides: Thresholds) -> Thresholds:
 
 def chosen_percent(thresholds: Thresholds, suite: str, benchmark: str) -> float | None:
     """The most specific threshold that was set, if any."""
-    if not thresholds:
-        return None
     names = (f"{suite}/{benchmark}", benchmark, f"{suite}/*", EVERY_BENCHMARK)
     return next((thresholds[name] for name in names if name in thresholds), None)
 

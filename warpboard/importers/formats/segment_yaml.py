@@ -19,8 +19,6 @@ _VARIANTS = {
     "cpu": {"onetoone": "pull", "one_to_one": "pull", "push_by_node": "push", "push_by_edge": "push_edges"},
     "gpu": {"onetoone": "thread", "one_to_one": "thread", "warp_min": "warp", "block_min": "block"},
 }
-# The base loader builds only strings, lists and dicts.
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 class _Segment(BaseModel):
@@ -64,13 +62,14 @@ def _documents(text: str) -> Iterator[_File]:
         part = text[start:end]
         try:
             depth = 0
-            for event in yaml.parse(part, _LOADER):
+            for event in yaml.parse(part, yaml.CBaseLoader):
                 depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(
                     event, yaml.CollectionEndEvent
                 )
                 if depth > 8 or isinstance(event, yaml.AliasEvent):
                     raise InputError("segment YAML has no aliases or deep nesting")
-            yield _File.model_validate(next(yaml.load_all(part, _LOADER)))
+            # The base loader builds only strings, lists and dicts.
+            yield _File.model_validate(next(yaml.load_all(part, yaml.CBaseLoader)))
         except yaml.MarkedYAMLError as error:
             line = text.count("\n", 0, start) + (error.problem_mark.line if error.problem_mark else 0) + 1
             raise InputError(f"broken YAML at line {line}: {error.problem}") from None
