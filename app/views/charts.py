@@ -74,10 +74,15 @@ def row_axis(names: Sequence[object], longest: int = 36) -> dict[str, Any]:
     return category_axis(names, longest, range=[len(names) - 0.5, -0.5], fixedrange=True)
 
 
-def rule(axis: str, value: float, text: str = "") -> dict[str, Any]:
+def rule(axis: str, value: float, text: str = "", below: bool = False) -> dict[str, Any]:
     """A dotted line across the chart at a value of the `x` or `y` axis, for a layout's `shapes`."""
     other = "y" if axis == "x" else "x"
-    caption = {"text": label(text), "textposition": "start", "yanchor": "bottom", "font": {"size": 11}}
+    caption = {
+        "text": label(text),
+        "textposition": "start",
+        "yanchor": "top" if below else "bottom",
+        "font": {"size": 11},
+    }
     return {
         "type": "line",
         f"{axis}0": value,

@@ -21,7 +21,7 @@ def nth_colour(index: int) -> str:
 
 
 def variant_colours(connection: sa.Connection) -> dict[str, str]:
-    """Older variants choose first, and avoid the colours of their benchmarks and then of their suites.
+    """Oldest first, as they choose. They avoid the colours of their benchmarks and then of their suites.
 
     Cases are never deleted, so a colour changes only if an older variant that has it joins the suite.
     """

@@ -96,7 +96,8 @@ def side_by_side(scope: Scope, entries: Entries, names: Mapping[int, str]) -> Ch
                 Line(f"{v} · {name}", scope.library.colours[v], group, index) for v, group in variants.items()
             ]
         elif own:
-            lines.append(Line(f"{name} ({listed(variants, 2)})", nth_colour(index), own))
+            entered = "" if list(variants) == ["default"] else f" ({listed(variants, 2)})"
+            lines.append(Line(name + entered, nth_colour(index), own))
     measure = next(iter(find_measures(points).values()))
     chart = Plot(axis, measure).chart(_title(scope, entries), lines, show_params(constant_params(points)))
     href = scope.link("/explore", suite=entries.suite, benchmark=entries.benchmark)

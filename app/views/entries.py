@@ -43,7 +43,10 @@ class Entries:
 def _entries(points: Sequence[Point], match: str) -> Entries:
     """Each device enters under one group of conditions: the one that most devices have."""
     settings = frozenset() if match == "exact" else settings_of(points)
-    groups = {key: by_conditions(own) for key, own in grouped(points, attrgetter("device.id")).items()}
+    groups = {
+        key: by_conditions(own)
+        for key, own in grouped(filter(attrgetter("time"), points), attrgetter("device.id")).items()
+    }
     usual = Counter(conditions for own in groups.values() for conditions in own)
     cases: defaultdict[tuple[Any, str], Case] = defaultdict(dict)
     for device_id, own in groups.items():

@@ -69,13 +69,14 @@ def _stats(scope: Scope, points: Sequence[Point], settings: Collection[str], mai
         attrgetter("variant", "baseline"),
     )
     means = {names: geometric_mean(p.speedup or 1 for p in group) for names, group in rivals.items()}
-    if means:
-        names = max(means, key=lambda names: (wins[names[0]], means[names]))
-        yield Stat(
-            " against ".join(names),
-            format_ratio(means[names]),
-            f"geometric mean of {counted(len(rivals[names]), 'case')}",
-        )
+    featured = [max(means, key=lambda names: (wins[names[0]], means[names]))] if means else []
+    if means and not scope.library.devices[device_id].example:
+        # The variant that came last is the one that the user is working on.
+        age = {variant: index for index, variant in enumerate(scope.library.colours)}
+        featured.append(max(means, key=lambda names: age[names[0]]))
+    for names in dict.fromkeys(featured):
+        detail = f"geometric mean of {counted(len(rivals[names]), 'case')}"
+        yield Stat(" against ".join(names), format_ratio(means[names]), detail)
     for title, measure in ((f"Peak on {device}", main), ("Nearest to the ceiling", CEILING)):
         if measure.time_power < 0 and (read := [(v, p) for p in own if (v := measure.read(p))]):
             value, top = max(read, key=lambda pair: pair[0])

@@ -25,6 +25,7 @@ from .memory import Found, memory_of
 from .point import Device, Point, read_points
 
 _VERBOSE = re.compile(r"^NVIDIA |\((R|TM)\)|( \d+-Core)? Processor| CPU @ [\d.]+GHz| \d+GB HBM\w*")
+_EXAMPLE = re.compile(r" \(example\)$")
 _Value = TypeVar("_Value")
 Item = dict[str, Any]
 
@@ -32,7 +33,8 @@ Item = dict[str, Any]
 def _named(details: Sequence[Item]) -> dict[int, Device]:
     """With short names, where that leaves them distinct."""
     names = {device["id"]: device["label"] for device in details}
-    for needless in (_VERBOSE, re.compile(r" \(example\)$")):
+    only_examples = all(device["example"] for device in details)
+    for needless in (_VERBOSE, _EXAMPLE) if only_examples else (_VERBOSE,):
         short = {device_id: needless.sub("", name) for device_id, name in names.items()}
         uses = Counter(short.values())
         names |= {device_id: name for device_id, name in short.items() if name and uses[name] == 1}

@@ -22,6 +22,8 @@ class Line:
     style: int = 0
     #: Lines of one device and conditions stand together in a legend.
     group: str = ""
+    #: Examples stand back where the user has results too.
+    faint: bool = False
 
     @property
     def legend(self) -> Trace:
@@ -49,7 +51,7 @@ def describe(point: Point, *more: str) -> str:
 
 
 def _differing_conditions(points: Sequence[Point]) -> list[str]:
-    stated = {point.conditions.text: point.conditions for point in points}.values()
+    stated = {point.conditions.text: point.conditions for point in points if point.status == "ok"}.values()
     return [name for name in set().union(*stated) if len({own.get(name) for own in stated}) > 1]
 
 
@@ -71,7 +73,8 @@ def split_lines(points: Sequence[Point], hidden: Collection[str], colours: Mappi
     # Other tools name their implementations as benchmarks, which then take the variants' part.
     by_benchmark = len(benchmarks) > 1 and len({key[0] for key in groups}) == 1
     lines = []
-    styles: dict[str, set[int]] = {}
+    styles: dict[str, int] = {}
+    has_own = not all(group[0].device.example for group in devices)
     for key in sorted(
         groups, key=lambda key: (device_order[key[1]], min(point.position for point in groups[key]))
     ):
@@ -86,8 +89,10 @@ def split_lines(points: Sequence[Point], hidden: Collection[str], colours: Mappi
         group = joined(
             len(devices) > 1 and first.device.name, first.conditions.describe(differing[device_id])
         )
-        used = styles.setdefault(colour, set())
-        style = max(device_order[device_id], max(used, default=-1) + 1)
-        used.add(style)
-        lines.append(Line(joined(*parts), colour, groups[key], style, group))
+        style = max(device_order[device_id], styles.get(colour, -1) + 1)
+        if any(point.status == "ok" for point in groups[key]):
+            styles[colour] = style
+        lines.append(
+            Line(joined(*parts), colour, groups[key], style, group, has_own and first.device.example)
+        )
     return lines

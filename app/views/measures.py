@@ -14,6 +14,12 @@ from .charts import label
 from .point import Point
 
 RATE_TITLES = {"flops": "Compute rate", "edges": "Edge rate", "bytes": "Bandwidth", "items": "Throughput"}
+#: The ticks within a decade, for axes that span less than so many decades.
+_LOG_STEPS = (
+    (0.4, (1, 1.1, 1.2, 1.3, 1.5, 1.7, 2, 2.5, 3, 4, 5, 6, 7, 8, 9)),
+    (1, (1, 1.5, 2, 3, 5, 7)),
+    (2.6, (1, 2, 5)),
+)
 _METRIC_TITLES = {
     "energy": "Energy",
     "h2d": "HtoD time",
@@ -70,7 +76,7 @@ class Measure:
 def log_ticks(least: float, most: float) -> list[float]:
     first, last = max(math.floor(math.log10(least)), -300), min(math.ceil(math.log10(most)), 300)
     span = math.log10(most) - math.log10(least)
-    steps = (1, 1.5, 2, 3, 5, 7) if span < 1 else (1, 2, 5) if span < 2.6 else (1,)
+    steps = next((steps for decades, steps in _LOG_STEPS if span < decades), (1,))
     powers = range(first, last + 1, (last - first) // 12 + 1)
     return [float(f"{step}e{power}") for power in powers for step in steps]
 

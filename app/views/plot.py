@@ -38,18 +38,19 @@ class Mark(NamedTuple):
 
 def _rules(marks: Sequence[Mark], values: Sequence[float], divisor: float, log: bool) -> Iterator[Trace]:
     """For the marks near the values. Captions of close ones would overprint, so the highest has them all."""
-    if not values:
-        return
-    near = sorted((mark for mark in marks if min(values) / 2 <= mark.value <= max(values) * 2), reverse=True)
+    least, most = min(values, default=0), max(values, default=0)
+    near = sorted((mark for mark in marks if values and least / 2 <= mark.value <= most * 2), reverse=True)
     while near:
-        top = max(near[0].value, *values)
-        gap = near[0].value * (1 - (min(values) / top) ** CLOSE) if log and min(values) > 0 else CLOSE * top
+        top = max(near[0].value, most)
+        gap = near[0].value * (1 - (least / top) ** CLOSE) if log and least > 0 else CLOSE * top
         close = [mark for mark in near if near[0].value - mark.value <= gap]
         named = grouped(close, attrgetter("name")).items()
         caption = joined(
             *(", ".join(filter(None, (name, *(mark.owner for mark in own)))) for name, own in named)
         )
-        yield from (rule("y", mark.value / divisor, caption if mark is close[0] else "") for mark in close)
+        for mark in close:
+            # A mark above all the values is the chart's upper edge.
+            yield rule("y", mark.value / divisor, caption if mark is close[0] else "", mark.value > most)
         near = near[len(close) :]
 
 
@@ -144,22 +145,25 @@ class Plot:
         bars: bool,
         number: int,
     ) -> Iterator[Trace]:
-        trace = line.legend | {
-            "legendgroup": str(number),
-            "x": xs,
-            "y": [value / divisor for _, value in best],
-            "customdata": [point.path for point, _ in best],
-            "hovertext": [self._hover(*pair) for pair in best],
-            "hoverinfo": "text",
-        }
+        own = {"legendgroup": str(number)} | ({"opacity": 0.4} if line.faint else {})
+        trace = (
+            line.legend
+            | own
+            | {
+                "x": xs,
+                "y": [value / divisor for _, value in best],
+                "customdata": [point.path for point, _ in best],
+                "hovertext": [self._hover(*pair) for pair in best],
+                "hoverinfo": "text",
+            }
+        )
         if bars:
             pattern = {"shape": _cycled(PATTERNS, line.style), "fillmode": "overlay", "size": 5}
             yield trace | {"type": "bar", "marker": {"color": line.colour, "pattern": pattern}}
             return
         lows, highs = zip(*(self.measure.band(*pair) for pair in best), strict=True)
         if any(high > 1.005 * low for low, high in zip(lows, highs, strict=True)):
-            yield {
-                "legendgroup": str(number),
+            yield own | {
                 "showlegend": False,
                 "x": xs + xs[::-1],
                 "y": [value / divisor for value in highs + lows[::-1]],

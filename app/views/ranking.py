@@ -15,6 +15,7 @@ def by_conditions(points: Iterable[Point]) -> dict[str, list[Point]]:
     """One device's points in groups that may be ranked together, the largest first.
 
     A call that forced the wall clock on itself joins the rivals of its run, which then have a wall time too.
+    Skips and failures that state no conditions join the largest group.
     """
     groups = grouped(points, attrgetter("conditions.text"))
 
@@ -27,7 +28,15 @@ def by_conditions(points: Iterable[Point]) -> dict[str, list[Point]]:
         for name in walled:
             for point in groups.pop(name):
                 groups.setdefault(hosts.get(apart_from_timer(point), name), []).append(point)
-    return dict(sorted(groups.items(), key=lambda item: -len(item[1])))
+    unmeasured = (
+        groups.pop("")
+        if len(groups) > 1 and "" in groups and all(point.status != "ok" for point in groups[""])
+        else []
+    )
+    ordered = sorted(groups.items(), key=lambda item: -sum(point.status == "ok" for point in item[1]))
+    for _, largest in ordered[:1]:
+        largest += unmeasured
+    return dict(ordered)
 
 
 @dataclass(frozen=True)

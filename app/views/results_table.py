@@ -59,7 +59,7 @@ def results_table(points: Sequence[Point]) -> Table:
     mixed = varies("benchmark") or varies("suite")
     constant, values = constant_params(points), param_values(points)
     kinds = {kind for own in {tuple(point.rates) for point in points} for kind in (own[:1] if mixed else own)}
-    timings = {(point.device.id, point.conditions.text) for point in points}
+    timings = {(point.device.id, point.conditions.text) for point in points if point.status == "ok"}
     columns = [
         Column("suite", "Suite", shown=varies("suite")),
         Column("benchmark", "Benchmark", shown=mixed),

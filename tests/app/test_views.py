@@ -167,6 +167,13 @@ def test_a_share_survives_hiding_its_baseline_and_any_variant_can_be_one(api):
     assert stats(view(api, "explore", variant="mine"))["mine against vendor"] == "0.250×"
 
 
+def test_the_best_and_the_newest_variant_are_set_against_the_baseline(api):
+    for times in ({"vendor": 4, "best": 1, "other": 2}, {"mine": 8}):
+        submit(api, *(timed(name, time) | {"baseline": "vendor"} for name, time in times.items()))
+    against = {label: value for label, value in stats(view(api, "explore")).items() if "against" in label}
+    assert against == {"best against vendor": "4.00×", "mine against vendor": "0.500×"}
+
+
 def test_conditions_share_no_line_and_no_contest(api):
     for cache, variant, time in (("hot", "a", 1), ("cold", "a", 3), ("cold", "b", 2)):
         submit(api, *(timed(variant, time, n=n) | {"conditions": {"cache": cache}} for n in (1, 2)))
@@ -275,6 +282,28 @@ def test_devices_meet_stage_by_stage_at_their_best_or_at_equal_settings(api, thr
     equal = view(api, "devices", suite="octree", match="exact")
     assert stats(equal)["Small"] == "2.00× slower"
     assert lines(equal["charts"][1])["Small (cuda)"] == [(1, 16), (2, 8), (4, 4)]
+
+
+def test_many_skips_without_conditions_hide_no_measurement(api):
+    skipped = [timed("a", 1, n=n) | {"status": "skipped"} for n in (2, 3, 4)]
+    for name, time in (("Old", 2), ("New", 1)):
+        measured = [timed(variant, time, n=1) | {"conditions": {"cache": "cold"}} for variant in "ab"]
+        submit(api, *measured, *skipped, devices=on(name))
+    assert stats(view(api, "devices"))["New"] == "2.00× faster"
+    found = view(api, "winners")
+    assert (len(found["tables"][1]["rows"]), stats(found)["Without a time"]) == (1, "3 skipped")
+    assert "a · Old" in lines(view(api, "explore")["charts"][0])
+
+
+def test_examples_are_named_so_and_stand_back_beside_the_users_results(api, database):
+    sizes = [timed("a", n, n=n) for n in (1, 2)]
+    store_run(database, Run.model_validate(make_run(*sizes, devices=on("Theirs"))), example=True)
+    submit(api, *sizes, devices=on("Mine"))
+    traces = view(api, "explore")["charts"][0]["data"]
+    assert {trace["name"]: trace.get("opacity", 1) for trace in traces} == {
+        "a · Mine": 1,
+        "a · Theirs (example)": 0.4,
+    }
 
 
 def test_the_users_own_device_is_the_reference_before_an_example(api, database):
