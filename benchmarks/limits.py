@@ -1,14 +1,10 @@
 """The server's processor time and memory for documents of growing size, up to the largest that it takes.
 
-python benchmarks/limits.py [--db URL]
+python -m benchmarks.limits [--db URL]
 """
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
-import time
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,8 +14,8 @@ import numpy as np
 import orjson
 import psutil
 
-from warpboard.app.store.analysis import QUIET_SECONDS
-from warpboard.client import Client, ServerError
+from benchmarks.stopwatch import peak_memory, reset_peak_memory
+from tests.support import Server
 
 
 def document(results: int, samples: int, metrics: int = 0) -> bytes:
@@ -43,32 +39,18 @@ def documents() -> Iterator[tuple[str, bytes]]:
     yield "9,900,000 unknown fields", b"{" + fields + b"}"
 
 
-def measure(body: bytes, db: str | None) -> tuple[int | None, float, float]:
+def measure(body: bytes, db: str | None) -> tuple[int, float, float]:
     """The status, seconds and added MiB, in a new server process."""
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["WARPBOARD_HOME"] = home
-        command = [sys.executable, "-m", "warpboard", "serve", "--port", "0", *(["--db", db] if db else [])]
-        with psutil.Popen(command, stdout=subprocess.PIPE) as server:
-            try:
-                server.stdout.readline()
-                client = Client()
-                client.request("POST", "/runs", content=document(10, 10))
-                # The first search for change points loads its libraries, which is no cost of a document.
-                time.sleep(2 * QUIET_SECONDS)
-                while server.cpu_percent(1) > 1:
-                    pass
-                Path(f"/proc/{server.pid}/clear_refs").write_text("5")
-                memory, seconds = server.memory_info().rss, sum(server.cpu_times()[:2])
-                try:
-                    status: int | None = client.request(
-                        "POST", "/runs", content=body, timeout=900, patience=0
-                    ).status_code
-                except ServerError as error:
-                    status = error.status
-                peak = Path(f"/proc/{server.pid}/status").read_text().partition("VmHWM:")[2].split()[0]
-                return status, sum(server.cpu_times()[:2]) - seconds, int(peak) / 1024 - memory / 2**20
-            finally:
-                server.kill()
+    with (
+        tempfile.TemporaryDirectory() as home,
+        Server(Path(home), "--db", db or f"{home}/limits.db") as server,
+    ):
+        process = psutil.Process(server.process.pid)
+        server.api.post("/runs", content=document(10, 10))
+        reset_peak_memory(process.pid)
+        memory, seconds = process.memory_info().rss, sum(process.cpu_times()[:2])
+        status = server.api.post("/runs", content=body, timeout=900).status_code
+        return status, sum(process.cpu_times()[:2]) - seconds, (peak_memory(process.pid) - memory) / 2**20
 
 
 def main() -> None:

@@ -1,6 +1,5 @@
 """Every REST route and page, asked about suites, cases, devices and runs drawn at random."""
 
-import re
 import uuid
 from urllib.parse import urlencode
 
@@ -11,6 +10,7 @@ from tests.graphs.segments import segment_run
 from warpboard.jobs import LEASE_HEADER
 
 API = "/api/v1"
+IDLE_WORKER = {"name": "timed", "device": {"name": "Card"}, "suites": ["timed"], "lease_seconds": 600}
 _VIEWS = (
     "explore?suite={suite}&benchmark={benchmark}",
     "explore?suite={suite}&benchmark={benchmark}&branch={branch}",
@@ -27,6 +27,8 @@ _SHARED = (
     "compare?base=branch:main&new={run}",
     "compare?base=branch:main&new={whole}",
     "history?benchmark={benchmark}",
+    "history?benchmark={benchmark}&device={device}",
+    "history?benchmark={benchmark}&branch={branch}",
     "regressions",
     "plan",
     "jobs",
@@ -58,8 +60,8 @@ READS = [
 
 
 class Visitor:
-    def __init__(self, http, size, chance):
-        self._http, self._size, self._chance = http, size, chance
+    def __init__(self, http, size, chance, record):
+        self._http, self._size, self._chance, self._record = http, size, chance, record
         self._day = size.days + 2
         segments = segment_run() | {"id": "segments", "started_at": lab.header(0, 0, 0)["started_at"]}
         for run in (segments, *map(lab.sweep_run, range(size.devices))):
@@ -95,27 +97,26 @@ class Visitor:
         self._day += 1
         return lab.run(self._day, *(numbers or self.draw()["numbers"]), length) | {"id": str(uuid.uuid4())}
 
-    def read(self, path, repeats, record):
+    def read(self, path, repeats):
         """A result of the suite arrives before each request, so that no answer is a remembered one."""
         for repeat in range(repeats + 1):
             drawn = self.draw()
             self._http.send("POST", f"{API}/runs", self.new_run(drawn["numbers"], length=1))
             self._http.send("GET", path.format(**drawn))
             if repeat:
-                record(path, self._http.seconds)
+                self._record(f"GET {path}", self._http.seconds)
 
     def _timed(self, request, body=None, headers=None, **names):
         method, path = request.split()
         answer = self._http.send(method, API + path.format(**names), body, headers)
-        self._record(request, self._http.seconds)
+        self._record(f"{method} {API}{path}", self._http.seconds)
         return answer
 
     def _json(self, *request, **names):
         return orjson.loads(self._timed(*request, **names))
 
-    def write(self, record):
+    def write(self):
         """The remaining routes once each, undoing what would disturb the next measurement."""
-        self._record = record
         self._use_fleet()
         token = self._json("POST /tokens", {"name": "timed"})
         self._timed("DELETE /tokens/{id}", id=token["id"])
@@ -124,6 +125,8 @@ class Visitor:
         self._timed("GET /report?suite={suite}", **self.draw())
         self._timed("POST /compare", {"run": self.new_run()})
         self._use_run(self.new_run())
+        newest = self._http.json("POST", f"{API}/runs", self.new_run())["id"]
+        self._timed("DELETE /runs/{newest}", newest=newest)
         table = importing.FILES["csv"](1000).replace("kernel0", uuid.uuid4().hex).encode()
         (imported,) = self._json("POST /imports?name=table.csv", table)["runs"]
         self._timed("GET /runs/{run}/original", run=imported["id"])
@@ -148,11 +151,10 @@ class Visitor:
         spare = next(d for d in self._http.json("GET", f"{API}/devices")["items"] if d["name"] == "Spare")
         self._timed("PUT /devices/{id}/name", {"name": "SPARE"}, id=spare["id"])
         self._http.send("PUT", f"{API}/devices/{spare['id']}/name", {"name": "Spare"})
-        self._timed("DELETE /runs/{run}", run=run)
+        self._http.send("DELETE", f"{API}/runs/{run}")
 
     def _use_fleet(self):
-        offer = {"name": "timed", "device": {"name": "Card"}, "suites": ["timed"], "lease_seconds": 600}
-        worker = self._json("POST /workers", offer)["id"]
+        worker = self._json("POST /workers", IDLE_WORKER)["id"]
         endings = {"run": self.new_run(), "failure": {"message": "timed"}, "cancel": None}
         for ending, body in endings.items():
             self._timed("POST /jobs", {"suite": "timed"})
@@ -161,17 +163,3 @@ class Visitor:
             self._timed("POST /jobs/{id}/heartbeat", {}, lease, id=job["id"])
             self._timed("GET /jobs/{id}", id=job["id"])
             self._timed(f"POST /jobs/{{id}}/{ending}", body, lease, id=job["id"])
-
-
-def untimed_routes(http, timed):
-    """The operations in the server's OpenAPI document that none of the `timed` requests reaches."""
-    asked = {f"GET {name}" if name.startswith("/") else name.replace(" ", f" {API}") for name in timed}
-    return [
-        f"{method.upper()} {path}"
-        for path, methods in http.json("GET", "/openapi.json")["paths"].items()
-        for method in methods
-        if not any(
-            re.fullmatch(f"{method.upper()} {re.sub('{.*?}', '[^/]+', path)}", name.partition("?")[0])
-            for name in asked
-        )
-    ]

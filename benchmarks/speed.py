@@ -4,27 +4,23 @@ import argparse
 import os
 import random
 import re
+import sys
 import tempfile
 import time
-import uuid
 from collections import defaultdict
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-import psycopg
-import sqlalchemy as sa
-
 from benchmarks import importing, rivals, routes, stores
-from benchmarks.commands import ARCHIVING, COMMANDS, time_commands
-from benchmarks.stopwatch import Http, Timings, print_table
+from benchmarks.commands import COMMANDS, Shell
+from benchmarks.databases import PostgresServer, SqliteFiles, temporary
+from benchmarks.stopwatch import Http, peak_memory
+from benchmarks.tables import Report
 from tests.support import Postgres, Server, wait_for
 
-PARTS = ("reads", "pages", "ingest", "commands", "writes", "importers")
-TITLES = {"reads": "GET", "pages": "Page", "commands": "Command", "writes": "Request"}
-DATABASES = {"sqlite": "SQLite", "postgres": "PostgreSQL"}
-# A quiet server loads its change-point library after six.
-SETTLING_SECONDS = 10
+PARTS = ("reads", "pages", "ingest", "commands", "archive", "writes", "importers")
+DATABASES = ("sqlite", "postgres")
 # The servers take turns, so that a change in the machine's load meets them all.
 INGEST_ROUNDS, RUNS_PER_ROUND = 6, 25
 
@@ -32,7 +28,7 @@ INGEST_ROUNDS, RUNS_PER_ROUND = 6, 25
 def parse_arguments():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", nargs="+", choices=stores.SIZES, default=list(stores.SIZES))
-    parser.add_argument("--database", nargs="+", choices=DATABASES, default=list(DATABASES))
+    parser.add_argument("--database", nargs="+", choices=DATABASES, default=DATABASES)
     parser.add_argument("--part", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--only", default="", metavar="REGEX", help="Only these reads, pages and commands")
     parser.add_argument("--repeats", type=int, default=20, help="Of each read and page; of commands, a sixth")
@@ -43,105 +39,104 @@ def parse_arguments():
     return parser.parse_args()
 
 
-class Session:
-    def __init__(self, arguments, stack):
-        self._arguments, self._stack = arguments, stack
-        self._scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        self._postgres = arguments.postgres
-        if "postgres" in arguments.database and not self._postgres:
-            self._postgres = stack.enter_context(Postgres()).create_database("speed")
-        self.timings, self.facts = defaultdict(Timings), defaultdict(dict)
+def race(http, visitor, databases, mlflow, scratch):
+    """Facts about ingest."""
+    with ExitStack() as stack:
+        bare = stack.enter_context(rivals.bare(stack.enter_context(temporary(databases))))
+        servers = {
+            "ours": (rivals.poster(http, f"{routes.API}/runs"), RUNS_PER_ROUND),
+            "bare": (bare, RUNS_PER_ROUND),
+        }
+        if mlflow:
+            url = stack.enter_context(temporary(databases))
+            servers["mlflow"] = stack.enter_context(rivals.mlflow(mlflow, url, scratch)), 1
+        results, seconds = defaultdict(int), defaultdict(float)
+        for round_number in range(INGEST_ROUNDS + 1):
+            runs = [visitor.new_run() for _ in range(RUNS_PER_ROUND)]
+            for name, (post, count) in servers.items():
+                taken = sum(map(post, runs[:count]))
+                if round_number:
+                    results[name] += sum(len(run["results"]) for run in runs[:count])
+                    seconds[name] += taken
+    rate = {name: results[name] / seconds[name] for name in servers}
+    facts = {"Results stored a second": f"{rate['ours']:,.0f}"}
+    if mlflow:
+        facts["MLflow beside it"] = f"{rate['mlflow']:,.0f}"
+        facts["Times MLflow's"] = f"{rate['ours'] / rate['mlflow']:.0f}"
+    facts["A bare endpoint beside it"] = f"{rate['bare']:,.0f}"
+    return facts | {"Share of the bare endpoint's": f"{rate['ours'] / rate['bare']:.0%}"}
 
-    def _administer(self, statement, *values):
-        with psycopg.connect(self._postgres, autocommit=True) as connection:
-            return connection.execute(statement, values).rowcount
 
-    def _database(self, kind, name=None):
-        """Its URL, and whether it is new. One without a name is temporary."""
-        lasting, name = bool(name), name or f"scratch_{uuid.uuid4().hex}"
-        if kind == "sqlite":
-            path = ((lasting and self._arguments.keep) or self._scratch).resolve() / f"{name}.db"
-            return f"sqlite:///{path}", not path.exists()
-        if new := not self._administer("SELECT FROM pg_database WHERE datname = %s", name):
-            self._administer(f"CREATE DATABASE {name}")
-        if not lasting:
-            self._stack.callback(self._administer, f"DROP DATABASE {name} WITH (FORCE)")
-        return sa.make_url(self._postgres).set(database=name).render_as_string(hide_password=False), new
+def time_commands(shell, visitor, wanted, repeats):
+    for _ in range(repeats):
+        shell.time_commands(list(filter(wanted, COMMANDS)), visitor)
+        if wanted("worker"):
+            shell.time_worker()
 
-    def measure(self, kind, size_name):
-        url, new = self._database(kind, f"warpboard_{size_name}")
-        size, store = stores.SIZES[size_name], f"{DATABASES[kind]}, {size_name}"
-        if new:
-            stores.fill(url, size)
-        count, each = stores.bytes_per_result(url)
-        facts = {"Results": f"{count:,}", "Bytes on disk per result": f"{each:.0f}"}
-        start = time.perf_counter()
-        with Server(self._scratch / store, "--db", url) as server:
-            http = Http(server.url, server.token)
-            http.send("GET", "/healthz")
-            facts["From start to first answer, s"] = f"{time.perf_counter() - start:.2f}"
-            http.send("GET", "/")
-            facts["First page after that, s"] = f"{http.seconds:.2f}"
-            time.sleep(SETTLING_SECONDS)
-            wait_for(lambda: not http.json("GET", f"{routes.API}/regressions")["pending"], 1200)
-            visitor = routes.Visitor(http, size, random.Random(self._arguments.seed))
-            facts |= self._visit(kind, store, url, server, http, visitor)
-            status = Path(f"/proc/{server.process.pid}/status").read_text()
-            facts["Server's peak memory, MB"] = f"{int(re.search(r'VmHWM:(.*)kB', status)[1]) * 1024e-6:.0f}"
-        facts["Load average"] = f"{os.getloadavg()[0]:.1f}"
-        for name, value in facts.items():
-            self.facts[name][store] = value
 
-    def _visit(self, kind, store, url, server, http, visitor):
-        parts, wanted = self._arguments.part, re.compile(self._arguments.only).search
-        record = {part: partial(self.timings[part].add, store) for part in TITLES}
+def time_archiving(shell, databases, url, size):
+    with ExitStack() as stack:
+        if size == stores.SIZES["large"]:
+            stores.fill(url := stack.enter_context(temporary(databases)), stores.TENTH)
+        shell.time_archiving(url, stack.enter_context(temporary(databases)))
+
+
+def measure(arguments, databases, size_name, scratch, report):
+    size, store = stores.SIZES[size_name], f"{databases.title}, {size_name}"
+    parts, wanted, record = arguments.part, re.compile(arguments.only).search, partial(report.record, store)
+    print(f"{time.strftime('%X')} {store}", file=sys.stderr)
+    url, new = databases.open(f"warpboard_{size_name}")
+    if new:
+        stores.fill(url, size)
+    count, each = stores.bytes_per_result(url)
+    facts = {"Results": f"{count / 1e6:.1f} million" if count > 1e6 else f"{count:,}"}
+    start = time.perf_counter()
+    with Server(scratch / store, "--db", url) as server:
+        http = Http(server.url, server.token)
+        http.send("GET", "/healthz")
+        first_answer = time.perf_counter() - start
+        http.send("GET", "/")
+        first_page = http.seconds
+        wait_for(lambda: not http.json("GET", f"{routes.API}/regressions")["pending"], 1200)
+        visitor = routes.Visitor(http, size, random.Random(arguments.seed), record)
+        shell = Shell(server, scratch, record)
         for part, paths in (("reads", routes.READS), ("pages", routes.PAGES)):
             for path in filter(wanted, paths if part in parts else ()):
-                visitor.read(path, self._arguments.repeats, record[part])
-        facts = self._race(kind, http, visitor) if "ingest" in parts else {}
-        commands = list(filter(wanted, COMMANDS + ARCHIVING * store.endswith("small")))
-        for _ in range(max(self._arguments.repeats // 6, 1) * ("commands" in parts)):
-            time_commands(commands, server, url, visitor, self._scratch, record["commands"])
+                visitor.read(path, arguments.repeats)
+        if "ingest" in parts:
+            facts |= race(http, visitor, databases, arguments.mlflow, scratch)
+        if "commands" in parts:
+            time_commands(shell, visitor, wanted, max(arguments.repeats // 6, 1))
         if "writes" in parts:
-            visitor.write(record["writes"])
-            if untimed := routes.untimed_routes(http, [*routes.READS, *self.timings["writes"].names]):
-                print("Not timed:", ", ".join(untimed))
-        return facts
-
-    def _race(self, kind, http, visitor):
-        with ExitStack() as stack:
-            servers = {
-                "Warpboard": (rivals.poster(http, f"{routes.API}/runs"), RUNS_PER_ROUND),
-                "bare endpoint": (stack.enter_context(rivals.bare(self._database(kind)[0])), RUNS_PER_ROUND),
-            }
-            if self._arguments.mlflow:
-                mlflow = rivals.mlflow(self._arguments.mlflow, self._database(kind)[0], self._scratch)
-                servers["MLflow"] = stack.enter_context(mlflow), 1
-            results, seconds = defaultdict(int), defaultdict(float)
-            for round_number in range(INGEST_ROUNDS + 1):
-                runs = [visitor.new_run() for _ in range(RUNS_PER_ROUND)]
-                for name, (post, count) in servers.items():
-                    taken = sum(map(post, runs[:count]))
-                    if round_number:
-                        results[name] += sum(len(run["results"]) for run in runs[:count])
-                        seconds[name] += taken
-        return {
-            f"Results stored a second: {name}": f"{results[name] / seconds[name]:,.0f}" for name in servers
+            visitor.write()
+        if "archive" in parts:
+            time_archiving(shell, databases, url, size)
+        facts |= {
+            "Bytes on disk per result, with samples and indexes": f"{each:.0f}",
+            "From start to the first answer, s": f"{first_answer:.1f}",
+            "The first page after that, s": f"{first_page:.1f}",
+            "The server's peak memory, MB": f"{peak_memory(server.process.pid) / 1e6:.0f}",
+            "Load average": f"{os.getloadavg()[0]:.1f}",
         }
+    report.state(store, facts)
 
 
 def main():
-    arguments = parse_arguments()
+    arguments, report = parse_arguments(), Report()
     print(f"{os.cpu_count()} cores, seed {arguments.seed}")
     with ExitStack() as stack:
-        session = Session(arguments, stack)
+        # What was measured is printed even if a later part fails.
+        stack.callback(report.print)
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         for kind in arguments.database if set(arguments.part) != {"importers"} else ():
+            if kind == "sqlite":
+                databases = SqliteFiles(arguments.keep or scratch)
+            else:
+                databases = PostgresServer(
+                    arguments.postgres or stack.enter_context(Postgres()).create_database("speed")
+                )
             for size in arguments.size:
-                session.measure(kind, size)
-    rows = {name: list(row.values()) for name, row in session.facts.items()}
-    print_table("Store", list(session.facts.get("Results", ())), rows)
-    for part, title in TITLES.items():
-        session.timings[part].print(title)
+                measure(arguments, databases, size, scratch, report)
     if "importers" in arguments.part:
         print()
         importing.measure(importing.FILES, [200, 20_000])

@@ -1,16 +1,16 @@
-"""A plain keep-alive HTTP client that times its requests, and the table that they are printed in."""
+"""Measures a server from outside: the time of each request, and its memory."""
 
 import http.client
+import re
 import time
-from collections import defaultdict
+from pathlib import Path
 from urllib.parse import urlsplit
 
-import numpy as np
 import orjson
 
 
 class Http:
-    """Lighter than httpx, whose own half a millisecond would be counted against each server."""
+    """One keep-alive connection. Lighter than httpx, whose half a millisecond would count too."""
 
     def __init__(self, url, token=None):
         self._connection = http.client.HTTPConnection(urlsplit(url).netloc, timeout=600)
@@ -39,35 +39,10 @@ class Http:
         return orjson.loads(self.send(*request) or b"null")
 
 
-class Timings:
-    """Seconds by the name of what was timed, and by store."""
-
-    def __init__(self):
-        self._seconds = defaultdict(lambda: defaultdict(list))
-
-    @property
-    def names(self):
-        return list(self._seconds)
-
-    def add(self, store, name, seconds):
-        self._seconds[name][store].append(seconds)
-
-    def print(self, title):
-        stores = list(dict.fromkeys(store for row in self._seconds.values() for store in row))
-        rows = {f"`{name}`": [_spread(row[store]) for store in stores] for name, row in self._seconds.items()}
-        print_table(f"{title}, ms", stores, rows)
+def peak_memory(pid):
+    """In bytes, since the process began or `reset_peak_memory`."""
+    return 1024 * int(re.search(r"VmHWM:(.*)kB", Path(f"/proc/{pid}/status").read_text())[1])
 
 
-def _spread(seconds):
-    """The median and, of ten or more, the 95th percentile."""
-    if not seconds:
-        return ""
-    figures = np.percentile(seconds, [50, 95] if len(seconds) >= 10 else [50]) * 1e3
-    return " / ".join(f"{ms:.1f}" if ms < 10 else f"{ms:,.0f}" for ms in figures)
-
-
-def print_table(title, columns, rows):
-    if rows:
-        print(f"\n| {title} | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
-        for name, cells in rows.items():
-            print(f"| {name} | {' | '.join(cells)} |", flush=True)
+def reset_peak_memory(pid):
+    Path(f"/proc/{pid}/clear_refs").write_text("5")

@@ -34,6 +34,8 @@ class Size(NamedTuple):
 
 
 SIZES = {"small": Size(50, 1, 2, False), "large": Size(100, lab.SUITES, lab.DEVICES, True)}
+#: Of the large store, for what takes too long on the whole.
+TENTH = SIZES["large"]._replace(devices=lab.DEVICES // 10)
 _COPIES = sa.Table(
     "copies",
     sa.MetaData(),
@@ -119,7 +121,7 @@ def _hurry(connection):
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql("PRAGMA cache_size=-400000")
     else:
-        for setting in ("synchronous_commit", "enable_hashjoin", "enable_mergejoin", "jit"):
+        for setting in ("synchronous_commit", "enable_hashjoin", "enable_mergejoin"):
             connection.exec_driver_sql(f"SET LOCAL {setting} = off")
 
 
@@ -138,6 +140,8 @@ def fill(url, size):
                 first = _copy_runs(connection, day, copied, originals)
                 if day == size.days - 1:
                     latest.offer(connection, results.c.run_id >= first)
+    if size.copying:
+        print(file=sys.stderr)
     with database.write() as connection:
         for device in range(size.devices):
             _store(connection, lab.ceilings_run(device))
@@ -145,7 +149,7 @@ def fill(url, size):
             _store(connection, lab.whole_run(day, 0, size.suites))
     if not database.is_sqlite:
         # What autovacuum would have done meanwhile.
-        with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        with database.engine.connect() as connection:
             connection.exec_driver_sql("VACUUM ANALYZE")
     analyst = Analyst(database)
     while analyst.step():

@@ -7,11 +7,11 @@ import pstats
 import resource
 import tracemalloc
 from contextlib import contextmanager
-from pathlib import Path
 
 import psutil
 import pytest
 
+from benchmarks.stopwatch import peak_memory, reset_peak_memory
 from tests.importers.samples import nvbench, nvbench_state
 from tests.reliability.furnished import ok
 from tests.support import ROOT, Server, make_result, make_run
@@ -37,11 +37,10 @@ def capped(server, mebibytes):
     """The server is killed if it works for long, and its memory may not grow by more than this."""
     process = psutil.Process(server.process.pid)
     process.rlimit(resource.RLIMIT_CPU, (int(sum(process.cpu_times()[:2])) + CPU_SECONDS, -1))
-    Path(f"/proc/{process.pid}/clear_refs").write_text("5")
+    reset_peak_memory(process.pid)
     before = process.memory_info().rss
     yield
-    peak = int(Path(f"/proc/{process.pid}/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024
-    assert peak - before < mebibytes * MIB
+    assert peak_memory(process.pid) - before < mebibytes * MIB
     ok(server.api.get("/runs"))
 
 
