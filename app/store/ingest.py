@@ -60,7 +60,7 @@ class Submission:
     def __init__(self, run: Run, example: bool = False) -> None:
         self._run, self._example = run, example
         header = run.model_dump(mode="json", exclude_none=True, exclude={"results"})
-        self._results = run.model_dump(exclude_none=True, include={"results"})["results"]
+        self._results = run.model_dump(exclude_none=True)["results"]
         # A renamed copy of an imported file is the same run.
         content = header | {"origin": {**header.get("origin", {}), "file": None}}
         source, received_at = run.source or Source(), clock.now()
