@@ -28,6 +28,8 @@ def cases(text, metric="time", **options):
         "+---+\n| kernel | n | ms |\n+===+\n| a | 1024 | 1.5 |\n+---+\n| b | 1024 | 1234.5 |\n+---+\n",
         "┏━━━┓\n┃ kernel ┃ n ┃ ms ┃\n┡━━━┩\n│ a │ 1024 │ 1.5 │\n│ b │ 1024 │ 1234.5 │\n└───┘\n",
         "Using 4 threads\nkernel      n   time (ms)\na        1024         1.5\nb        1024      1234.5\n",
+        '"kernel"|"n"|"ms"\n"a"|"1024"|"1.5"\n"b"|"1024"|"1234.5"\n',
+        "kernel,n,ms\n-,elements,-\na,1024,1.5\nb,1024,1234.5\n",
         "kernel n time\na 1024 1.5 ms\nb 1024 1234.5 ms\n",
         "n,a (ms),b (ms)\n1024,1.5,1234.5\n",
         "n,a_time_us,b_time_s\n1024,1500,1.2345\n",
@@ -137,7 +139,8 @@ def test_options_settle_what_the_table_leaves_open():
         ("kernel,time\na,1.5 ms\nb,2\n", "line 3: '2' under 'time' has no unit"),
         ("kernel,ms,ms\na,1,2\n", "two columns are called 'ms'"),
         ("a,1.5\nb,2.5\n", "no table with a line of headings"),
-        ("", "not a known format"),
+        ("Some words.\n", "not a known format"),
+        (" \n", "it is empty"),
     ],
 )
 def test_doubtful_tables_are_refused_with_the_line_and_remedy(text, message):

@@ -142,6 +142,7 @@ def test_cutlass_kernels_share_their_problem_and_a_wrong_one_says_so():
     good, wrong = results(SAMPLES["cutlass-csv"])
     assert good.params == wrong.params == {"Provider": "CUTLASS", "m": 64}
     assert (value(good, "bytes_rate"), wrong.status) == (2 * 2**30, "wrong")
+    assert results(SAMPLES["cutlass-csv"].replace("cta_m", "CTA M"))[0].params == good.params
 
 
 @pytest.mark.parametrize("prefix", ["bfs  ", ""])

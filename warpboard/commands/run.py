@@ -68,14 +68,14 @@ def run(
     server: options.Server = None,
 ) -> None:
     """Measure suites, print a table and submit the run."""
-    from ..gate import check_base
     from ..source import find_source
 
     if slurm and resume:
         raise InputError("--resume goes on with a run of this machine, and not with one on Slurm")
     if slurm and against:
         raise InputError("--against measures again on this machine; after --slurm, use `warpboard compare`")
-    check_base(against, report, server)
+    if against or report:
+        load("gate").check_base(against, report, server)
     if sbatch and not slurm:
         raise InputError("--sbatch needs --slurm")
     terminal = load("worker.terminal")

@@ -35,6 +35,8 @@ def _detect(upload: Upload) -> str:
 @collector_paused()
 def import_upload(upload: Upload, options: ImportOptions) -> Imported:
     try:
+        if not upload.text or upload.text.isspace():
+            raise InputError("it is empty")
         if run_document.recognises(upload):
             return Imported("warpboard", run_document.read(upload, options), upload.notes)
         name = _detect(upload)

@@ -59,7 +59,7 @@ def records(lines: list[str], delimiter: str) -> Iterator[Record]:
             dashes in line for dashes in ("--", "==", "─", "━", ":-", "-:", "|-")
         ):
             cells = RULE
-        elif delimiter == PIPE:
+        elif delimiter == PIPE and not line.startswith('"'):
             cells = _pipe_cells(line)
         elif delimiter == GAP:
             cells = re.split(r"\s{2,}", line.strip())

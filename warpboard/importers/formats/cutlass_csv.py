@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ..headers import slug
 from ..layout import Layout
 from ..options import ImportOptions
 from ..report import Report
@@ -32,6 +33,6 @@ def recognises(upload: Upload) -> bool:
 
 def read(upload: Upload, options: ImportOptions) -> Iterator[Report]:
     for grid in _LAYOUT.grids(upload):
-        roles = {title: "info" for title in grid.header if _OF_THE_KERNEL.fullmatch(title)}
+        roles = {title: "info" for title in grid.header if _OF_THE_KERNEL.fullmatch(slug(title))}
         roles |= {title: role for title, role in _ROLES.items() if title in grid.header}
         yield read_grid(grid, upload, options, roles)

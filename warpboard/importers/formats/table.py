@@ -28,11 +28,11 @@ def recognises(upload: Upload) -> bool:
 
 
 def _is_data(cells: list[str]) -> bool:
-    """A number, even a mistyped one, or a word that stands for one."""
+    """A number, even a mistyped one, or a word that stands for one in a row with a name."""
     return (
         any(map(split_quantity, reversed(cells)))
         or any(" " not in cell and re.search(r"\d", cell) for cell in cells[1:])
-        or any(cell.lower() in NO_VALUE for cell in cells)
+        or (cells[0] != "-" and any(cell.lower() in NO_VALUE for cell in cells))
     )
 
 
