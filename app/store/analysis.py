@@ -20,7 +20,7 @@ from warpboard.regression.changes import DEPTH, find_changes
 from warpboard.regression.noise import Ints
 from warpboard.regression.thresholds import chosen_percent, smallest_change
 
-from ..database import Database, upsert
+from ..database import Database, put, upsert
 from ..tables.history import changes, layouts, unanalysed, vectors
 from ..tables.runs import cases, deleted_runs, run_devices, runs, settings
 from . import past
@@ -63,8 +63,7 @@ def _queue_everything(connection: sa.Connection, premises: str) -> None:
     connection.execute(
         upsert(connection, unanalysed).from_select(["entry_id"], newest).on_conflict_do_nothing()
     )
-    insert = upsert(connection, settings).values(name=_PREMISES_SETTING, value=premises)
-    connection.execute(insert.on_conflict_do_update(index_elements=["name"], set_={"value": premises}))
+    put(connection, settings, name=_PREMISES_SETTING, value=premises)
 
 
 def _thresholds_of(connection: sa.Connection, keys: Ints) -> list[float]:

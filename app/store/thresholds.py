@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from ..database import upsert
+from ..database import put
 from ..errors import NotFound
 from ..tables.history import thresholds
 
@@ -14,8 +14,7 @@ def read_thresholds(connection: sa.Connection) -> dict[str, float]:
 
 
 def set_threshold(connection: sa.Connection, name: str, percent: float) -> None:
-    insert = upsert(connection, thresholds).values(name=name, percent=percent)
-    connection.execute(insert.on_conflict_do_update(index_elements=["name"], set_={"percent": percent}))
+    put(connection, thresholds, name=name, percent=percent)
 
 
 def delete_threshold(connection: sa.Connection, name: str) -> None:

@@ -95,14 +95,16 @@ def test_a_base_that_is_mistyped_or_has_no_run_is_explained(server):
     assert (empty.returncode, "The base has no earlier run" in empty.stderr) == (1, True)
 
 
-def test_compare_reads_a_file_of_rules(tmp_path):
+def test_compare_reads_a_file_of_rules_and_tells_what_it_left_out(tmp_path):
     for name, text in {
         "a": "name,ms\nold,1\n",
-        "b": "name,ms\nnew,2\n",
+        "b": "name,ms\nnew,2\nTotal,2\n",
         "rules": "old -> benchmark=new",
     }.items():
         (tmp_path / name).write_text(text)
-    assert "1 slower" in warpboard("compare", "a", "b", "--map", "rules", cwd=tmp_path).stdout
+    done = warpboard("compare", "a", "b", "--map", "rules", cwd=tmp_path)
+    assert done.stdout.splitlines()[-1].startswith("slower: beyond the 8% floor")
+    assert done.stderr == "note: b: left out line 3: a total of the rows above\n"
 
 
 SUITE = """

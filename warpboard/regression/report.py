@@ -130,6 +130,13 @@ def _printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text)
 
 
+def _shared_reasons(rows: Sequence[_Row]) -> dict[str, str]:
+    """By verdict, unless some verdict has several. A long reason on every row would crowd out the names."""
+    pairs = dict.fromkeys((row.verdict, row.reason) for row in rows)
+    shared = dict(pairs.keys())
+    return shared if len(shared) == len(pairs) else {}
+
+
 def print_comparison(comparison: Data, stderr: bool = False, with_same: bool = True) -> None:
     from rich import box
     from rich.table import Table
@@ -142,16 +149,20 @@ def print_comparison(comparison: Data, stderr: bool = False, with_same: bool = T
     console.print(_printable(f"{comparison['new']['name']} against {comparison['base']['name']}"))
     console.print(headline(comparison), style="bold green" if comparison["passed"] else "bold red")
     console.print(tally(comparison))
+    shared = _shared_reasons(rows)
+    headings = [heading for heading in _Row._fields if not (shared and heading == "reason")]
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
-    for heading in _Row._fields:
+    for heading in headings:
         figure = heading in ("base", "new", "change")
         table.add_column(heading, overflow="fold", justify="right" if figure else "left")
     for row in rows:
-        cells = {heading: Text(_printable(cell)) for heading, cell in row._asdict().items()}
+        cells = {heading: Text(_printable(getattr(row, heading))) for heading in headings}
         cells["verdict"].stylize(_STYLES.get(row.verdict, ""))
         table.add_row(*cells.values())
     if rows:
         console.print("", table, "", sep="\n")
+    for verdict, reason in shared.items():
+        console.print(_printable(f"{verdict}: {reason}"))
     if with_same and (more := len(_same(comparison)[TERMINAL_SAME_ROWS:])):
         console.print(f"And {more:,} more that are the same: --match finds one, and --format json has all.")
     for title, items in lists.items():

@@ -1,12 +1,14 @@
 """Compares any two of a file, a stored run and a branch, asking a server only when one of them needs it."""
 
+import sys
+from pathlib import Path
 from typing import Any
 
 from ..client import Client, ServerError
 from ..document import Run
 from ..errors import InputError
 from ..gate import compare_on_server
-from ..importers import ImportOptions, import_file
+from ..importers import ImportOptions, Upload, import_upload
 from ..stored_runs import download_run, is_run_id
 from .documents import compare_documents, join_runs
 from .sides import BRANCH_PREFIX
@@ -15,7 +17,13 @@ from .thresholds import Thresholds, overridden
 
 def _read(name: str, options: ImportOptions) -> list[Run] | None:
     """None unless it is a file."""
-    return None if name.startswith(BRANCH_PREFIX) or is_run_id(name) else import_file(name, options)
+    if name.startswith(BRANCH_PREFIX) or is_run_id(name):
+        return None
+    imported = import_upload(Upload.from_path(Path(name)), options)
+    for note in imported.notes:
+        if note.startswith("left out"):
+            print(f"note: {name}: {note}", file=sys.stderr)
+    return imported.runs
 
 
 def _download(client: Client, name: str) -> Run:
