@@ -51,7 +51,10 @@ def _devices(request: Request, chosen: list[int] | None) -> dict[int, Device]:
 
 
 def _worker_name(machine: str | None, gpu: int, device: Device) -> str:
-    """By the card's UUID where there is one, as CUDA_VISIBLE_DEVICES can make any card number 0."""
+    """By the card's UUID where there is one, as CUDA_VISIBLE_DEVICES can make any card number 0.
+
+    The server knows a worker without a GPU by the ending `/cpu`.
+    """
     card = device.machine[:12] if device.machine and device.machine.startswith("GPU-") else f"gpu{gpu}"
     return f"{machine or socket.gethostname()}/{card if device.kind == 'gpu' else 'cpu'}"
 
