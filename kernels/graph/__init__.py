@@ -13,7 +13,17 @@ from ..common.params import whole_numbers
 from .pushes import cpu_push, gpu_push
 from .segments import Segments
 from .structure import Graph
-from .sweeps import BFS, CPU_KERNEL, SSSP, THREADS_PER_BLOCK, Problem, cpu_threads, pull_search, usual_blocks
+from .sweeps import (
+    BFS,
+    BLOCKS_PER_SM,
+    CPU_KERNEL,
+    SSSP,
+    THREADS_PER_BLOCK,
+    Problem,
+    cpu_threads,
+    pull_search,
+    usual_blocks,
+)
 from .tuned import tuned_bfs, tuned_sssp
 from .workload import Workload, named_workload, timed
 
@@ -108,13 +118,12 @@ def _declare_segments(problem: Problem, bench: Bench, **_: object) -> None:
     shapes = [
         (CPU_KERNEL, {"threads": threads}) for threads in whole_numbers(bench, "threads", [cpu_threads()])
     ]
-    if bench.gpu:
-        shapes += [
-            (kernel, {"blocks": blocks, "threads": threads})
-            for kernel in problem.gpu_kernels
-            for blocks in whole_numbers(bench, "blocks", [usual_blocks()])
-            for threads in whole_numbers(bench, "threads", [THREADS_PER_BLOCK])
-        ]
+    shapes += [
+        (kernel, {"blocks": blocks, "threads": threads})
+        for kernel in problem.gpu_kernels
+        for blocks in whole_numbers(bench, "blocks", [usual_blocks() if bench.gpu else BLOCKS_PER_SM])
+        for threads in whole_numbers(bench, "threads", [THREADS_PER_BLOCK])
+    ]
     epochs = segments.epochs if problem.weighted else whole_numbers(bench, "epoch", segments.epochs, least=0)
     chosen = whole_numbers(bench, "segment", range(segments.count), least=0)
     bench.expect(segments.check)

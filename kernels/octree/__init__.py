@@ -64,16 +64,20 @@ def _declare_stage(name: str, bench: Bench, n: int, points: str) -> None:
     def inputs() -> list[Any]:
         return [getattr(reference(), source) for source in INPUTS[name]]
 
-    if bench.gpu:
+    @cache
+    def on_gpu() -> Any:
         from . import gpu
 
-        @cache
-        def on_gpu() -> Any:
-            bench.require_memory(gpu=tree_bytes(bench.size("n")))
-            return getattr(gpu, name)(*map(_upload, inputs()))
+        bench.require_memory(gpu=tree_bytes(bench.size("n")))
+        return getattr(gpu, name)(*map(_upload, inputs()))
 
-        for grid_size in _widths(bench, "grid_size", ORIN_GRID_SIZES, gpu.filling_grid(name)):
-            bench.prepare("cuda", partial(_at_width, on_gpu, grid_size), params={"grid_size": grid_size})
+    filling = ORIN_GRID_SIZES[-1]
+    if bench.gpu:
+        from .gpu import filling_grid
+
+        filling = filling_grid(name)
+    for grid_size in _widths(bench, "grid_size", ORIN_GRID_SIZES, filling):
+        bench.prepare("cuda", partial(_at_width, on_gpu, grid_size), params={"grid_size": grid_size})
     _sweep_threads(bench, partial(_at_width, cache(lambda: getattr(cpu, name)(*inputs()))))
 
 
