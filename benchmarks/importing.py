@@ -1,4 +1,4 @@
-"""Times imports of generated files: `python benchmarks/importing.py [--rows N ...] [--format F ...]`."""
+"""Times imports of generated files: `python -m benchmarks.importing [--rows N ...] [--format F ...]`."""
 
 import argparse
 import json

@@ -1,7 +1,7 @@
 """How often verdicts and change points are right, beside other rules.
 
     pip install asv && pip install --no-deps apache-otava  # Otava pins an older NumPy
-    python benchmarks/regressions.py RUNS.jsonl.gz [--series FOLDER]
+    python -m benchmarks.regressions RUNS.jsonl.gz [--series FOLDER]
 
 RUNS holds at least 40 runs of unchanged cases. FOLDER holds Perfherder's series, if you have them.
 """

@@ -102,9 +102,15 @@ def _compare(
     history, newest = _load_past(
         connection, new, keys, branch.condition(), runs.c.public_id != public_id, *where
     )
-    if by_level and newest:
-        base_run = connection.execute(sa.select(runs).where(runs.c.id == newest)).one()
-    old = reader.side(base_run)[0] if base_run else Side({})
+    if base_run:
+        old = reader.side(base_run)[0]
+    elif newest:
+        # A case that has a level is judged by that, and needs no figure of the newest run.
+        apart = np.flatnonzero(~new.positive() | (history.history.counts == 0)).tolist()
+        newest_run = connection.execute(sa.select(runs).where(runs.c.id == newest)).one()
+        old = reader.outline(newest_run, {new.cases[row] for row in apart})
+    else:
+        old = Side({})
     old = old._replace(header={**old.header, "name": base or BRANCH_PREFIX + branch.names[0]})
     return compare(old, new, history, by_level, overridden(read_thresholds(connection), thresholds), repeats)
 

@@ -1,6 +1,6 @@
 """Reads stored runs as the sides of a comparison."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import orjson
 import sqlalchemy as sa
 
 from warpboard.regression.measure import measure_of, sampling_error
-from warpboard.regression.noise import Ints
+from warpboard.regression.noise import Floats, Ints
 from warpboard.regression.sides import Names, Place, Side
 
 from ..tables.runs import STATUSES, cases, conditions, results, run_devices
@@ -18,11 +18,13 @@ from .statements import among
 from .vectors import series_key, time_keys
 
 _ENTRIES = sa.select(run_devices).where(run_devices.c.run_id == sa.bindparam("run"))
-_RESULTS = (
-    sa.select(*results.c["case_id", "run_device_id", "conditions_id", "status", "sample_count"])
-    .add_columns(results.c.time, results.c.time_trimmed, results.c.time_high - results.c.time_low)
+_OUTLINES = (
+    sa.select(*results.c["case_id", "run_device_id", "conditions_id", "status"])
     .where(results.c.run_id == sa.bindparam("run"))
     .order_by(results.c.position)
+)
+_TIMED = _OUTLINES.add_columns(
+    *results.c["sample_count", "time", "time_trimmed"], results.c.time_high - results.c.time_low
 )
 _CASES = sa.select(
     *cases.c["suite", "benchmark", "variant"], sa.cast(cases.c.params, sa.Text), cases.c.id
@@ -68,22 +70,40 @@ class SideReader:
             names = zip(*words, orjson.loads(f"[{','.join(params)}]"), ids, strict=True)
             self._names.update(zip(ids, names, strict=True))
 
+    def _columns(self, query: sa.Select[Any], run: sa.Row[Any]) -> list[Sequence[Any]]:
+        rows = self._connection.execute(query, {"run": run.id}).all()
+        return list(zip(*rows, strict=True)) or [()] * len(query.selected_columns)
+
     def side(self, run: sa.Row[Any]) -> tuple[Side, Ints]:
         """The run, and the key of each result's series."""
-        rows = self._connection.execute(_RESULTS, {"run": run.id}).all()
-        columns = zip(*rows, strict=True) if rows else [()] * len(_RESULTS.selected_columns)
-        case_ids, entry_ids, conditions_ids, statuses, counts, times, steadies, spreads = columns
-        self._learn_names(case_ids)
+        *outline, counts, times, steadies, spreads = self._columns(_TIMED, run)
         figures = np.array([times, steadies, spreads], float)
         figures[2] = sampling_error(figures[2], figures[1], np.array(counts))
-        keys, kinds = time_keys(case_ids, conditions_ids), [("time", "s")] * len(rows)
-        messages: list[str | None] = [None] * len(rows)
         # Only the whole result tells why it has no time, or what it has instead.
-        untimed = [(run.id, row) for row in np.flatnonzero(np.isnan(figures[0])).tolist()]
-        for (_, row), result in blocks.each_place(self._connection, untimed):
+        untimed = np.flatnonzero(np.isnan(figures[0])).tolist()
+        side, (case_ids, _, conditions_ids, _) = self._side(run, outline, figures, untimed), outline
+        keys = time_keys(case_ids, conditions_ids)
+        for row in untimed:
+            keys[row] = series_key(case_ids[row], conditions_ids[row], *side.kinds[row])
+        return side, keys
+
+    def outline(self, run: sa.Row[Any], measured: Container[Hashable]) -> Side:
+        """The run, with the figures and messages of the `measured` cases alone."""
+        outline = self._columns(_OUTLINES, run)
+        rows = [row for row, case_id in enumerate(outline[0]) if case_id in measured]
+        return self._side(run, outline, np.full((3, len(outline[0])), np.nan), rows)
+
+    def _side(
+        self, run: sa.Row[Any], outline: list[Sequence[Any]], figures: Floats, unread: list[int]
+    ) -> Side:
+        """The `unread` rows get their measure from the whole result."""
+        case_ids, entry_ids, conditions_ids, statuses = outline
+        self._learn_names(case_ids)
+        kinds = [("time", "s")] * len(case_ids)
+        messages: list[str | None] = [None] * len(case_ids)
+        for (_, row), result in blocks.each_place(self._connection, [(run.id, row) for row in unread]):
             measure = measure_of(result)
             kinds[row], figures[:, row], messages[row] = measure[:2], measure[2:], result.get("message")
-            keys[row] = series_key(case_ids[row], conditions_ids[row], *kinds[row])
 
         def read(wanted: Sequence[int]) -> list[blocks.ResultData]:
             stored = blocks.read_places(self._connection, [(run.id, row) for row in wanted])
@@ -97,9 +117,9 @@ class SideReader:
             names=self._names,
             places=[places[entry_id] for entry_id in entry_ids],
             conditions=[known[conditions_id] for conditions_id in conditions_ids],
-            positions=range(len(rows)),
+            positions=range(len(case_ids)),
             statuses=[STATUSES[status] for status in statuses],
             messages=messages,
             kinds=kinds,
             figures=figures,
-        ), keys
+        )

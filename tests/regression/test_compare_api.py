@@ -85,6 +85,21 @@ def test_other_conditions_or_no_base_mean_that_nothing_was_compared(lab):
     assert comparison["cases"][0]["reason"] == "the conditions differ: none stated, then timer=wall"
 
 
+def test_a_case_that_failed_on_the_branch_has_no_level_and_says_why(lab):
+    lab.record(each={"status": "failed", "message": "no memory"})
+    assert set(by_n(lab.try_out(), "reason").values()) == {"the base result is failed: no memory"}
+
+
+def test_each_case_has_its_own_newest_thirty_runs(lab):
+    for index in range(35):
+        run = lab.make()
+        if index % 2:
+            del run["results"][0]
+        run["results"][-1]["status"] = "failed" if index == 30 else "ok"
+        lab.post(run)
+    assert by_n(lab.try_out(), "history") == {0: 18, 1: 30, 2: 30, 3: 30, 4: 30, 5: 30}
+
+
 def test_rates_are_compared_as_times(lab):
     def rated(value):
         return make_run(make_result(metrics={"flops_rate": {"unit": "FLOP/s", "value": value}}))

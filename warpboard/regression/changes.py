@@ -85,7 +85,8 @@ def _search(scaled: Floats, shortest: int) -> list[int]:
 
 def _prune(logs: Floats, starts: list[int], threshold: float, kept: Sequence[int]) -> list[int]:
     """Drop the least convincing step until all pass the threshold and stand out from their own two levels."""
-    sums, squares = ([0.0, *values.cumsum().tolist()] for values in (logs - logs[0], (logs - logs[0]) ** 2))
+    shifted = logs - logs[0]
+    sums, squares = [0.0, *shifted.cumsum().tolist()], [0.0, *(shifted * shifted).cumsum().tolist()]
     penalty = _penalty(len(logs))
 
     def error(start: int, end: int) -> float:

@@ -1,6 +1,7 @@
 """The formats, in the order they are tried.
 
-Each module has `recognises(upload)`, and `read(upload, options)`, which yields reports.
+Each module has `recognises(upload)`, and `read(upload, options)`, which yields reports. The tests ask for
+a sample of each in tests/importers/samples.py, and try it saved in other ways and damaged.
 """
 
 from . import (
