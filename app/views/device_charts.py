@@ -11,7 +11,7 @@ from warpboard.units import format_ratio
 from .axes import Axis, by_params, constant_params, grouped, show_params, size_axes
 from .charts import Chart, hover, label, row_axis, rule, translucent
 from .colours import nth_colour
-from .entries import Entries
+from .entries import Entries, Speeds
 from .lines import Line
 from .measures import Measure, find_measures
 from .plot import MOST_LINES, Plot
@@ -25,19 +25,24 @@ def _title(scope: Scope, entries: Entries) -> str:
     return entries.benchmark if scope.selection.suites else f"{entries.suite} / {entries.benchmark}"
 
 
-def summary(scope: Scope, shared: Sequence[Entries], names: Mapping[int, str], reference: int) -> Chart:
+def summary(
+    scope: Scope,
+    shared: Sequence[Entries],
+    speeds: Sequence[Speeds],
+    names: Mapping[int, str],
+    reference: int,
+) -> Chart:
     subtitle = "Geometric mean and range over the shared cases. Further right is faster."
     if len(shared) > MOST_LINES:
         subtitle, shared = (
             f"The first {MOST_LINES} of {len(shared)} benchmarks. {subtitle}",
             shared[:MOST_LINES],
         )
-    speeds = [entries.speeds(reference) for entries in shared]
     titles = [_title(scope, entries) for entries in shared]
     links = [scope.link("/devices", suite=entries.suite, benchmark=entries.benchmark) for entries in shared]
     traces, values = [], [1.0]
     for index, (device_id, name) in enumerate(names.items()):
-        own = {row: found[device_id] for row, found in enumerate(speeds) if device_id in found}
+        own = {row: found[device_id] for row, found in enumerate(speeds[:MOST_LINES]) if device_id in found}
         if not own:
             continue
         spans = {row: (min(ratios), geometric_mean(ratios), max(ratios)) for row, ratios in own.items()}

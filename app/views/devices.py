@@ -12,7 +12,7 @@ from warpboard.units import format_ratio
 from ..tabular import Column, Row, Rows, Table
 from .axes import grouped, show_params, without
 from .device_charts import side_by_side, summary
-from .entries import MATCHES, Entries, find_entries
+from .entries import MATCHES, Case, Entries, Speeds, find_entries
 from .namesakes import namesakes
 from .point import Point
 from .results_table import status_stats
@@ -92,11 +92,11 @@ def _coverage(scope: Scope, everything: Sequence[Entries], names: Mapping[int, s
     return Table("coverage", "Coverage", columns, rows, "The cases that each device has a time for", 30)
 
 
-def _stats(shared: Sequence[Entries], names: Mapping[int, str], reference: int) -> Iterator[Stat]:
+def _stats(by_benchmark: Sequence[Speeds], names: Mapping[int, str], reference: int) -> Iterator[Stat]:
     yield Stat(names[reference], "reference")
     speeds: defaultdict[int, list[float]] = defaultdict(list)
-    for entries in shared:
-        for device_id, ratios in entries.speeds(reference).items():
+    for own in by_benchmark:
+        for device_id, ratios in own.items():
             speeds[device_id] += ratios
     for device_id in filter(speeds.__contains__, names):
         mean = geometric_mean(speeds[device_id])
@@ -107,7 +107,9 @@ def _stats(shared: Sequence[Entries], names: Mapping[int, str], reference: int) 
 
 
 def _timing_notes(shared: Sequence[Entries], names: Mapping[int, str]) -> Iterator[Note]:
-    entered = {key: point for entries in shared for case in entries.shared for key, point in case.items()}
+    entered: Case = {}
+    for case in chain.from_iterable(entries.shared for entries in shared):
+        entered |= case
     ways = grouped(
         filter(entered.__contains__, names), lambda key: entered[key].conditions.text or "not stated"
     )
@@ -156,12 +158,14 @@ def devices(scope: Scope) -> View:
     everything = find_entries(points, match, names)
     reference = _choose_reference(scope, everything, names)
 
-    if shared := [entries for entries in everything if any(reference in case for case in entries.shared)]:
+    shared = [entries for entries in everything if any(reference in case for case in entries.shared)]
+    speeds = [entries.speeds(reference) for entries in shared]
+    if shared:
         largest = sorted(range(len(shared)), key=lambda index: -len(shared[index].shared))
         charts = (
             side_by_side(scope, shared[index], names) for index in sorted(largest[:MOST_BENCHMARK_CHARTS])
         )
-        view.add_charts([summary(scope, shared, names, reference), *charts])
+        view.add_charts([summary(scope, shared, speeds, names, reference), *charts])
         view.tables.append(_cases_table(shared, names, reference))
         view.notes += _timing_notes(shared, names)
     if len(names) == 1:
@@ -169,7 +173,7 @@ def devices(scope: Scope) -> View:
             Note("Only one device has such results. Measure the same suite on another to compare.")
         )
     else:
-        view.stats += _stats(shared, names, reference)
+        view.stats += _stats(speeds, names, reference)
     view.stats += status_stats([point for point in points if point.status not in ("ok", "skipped")])
     if (table := namesakes(everything)).rows:
         view.tables.append(table)

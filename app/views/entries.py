@@ -14,6 +14,7 @@ from .ranking import by_conditions, contests
 MATCHES = {"best": "Best variant", "same": "Same variant", "exact": "Same variant and setting"}
 #: Points by device id.
 Case = dict[int, Point]
+Speeds = dict[int, list[float]]
 
 
 @dataclass
@@ -28,16 +29,13 @@ class Entries:
     def shared(self) -> list[Case]:
         return [case for case in self.cases.values() if len(case) > 1]
 
-    def speeds(self, reference: int) -> dict[int, list[float]]:
+    def speeds(self, reference: int) -> Speeds:
         """Each other device's speeds as multiples of the reference's, on the cases that they share."""
-        found: defaultdict[int, list[float]] = defaultdict(list)
-        for case in self.shared:
-            if reference in case:
-                seconds = case[reference].seconds
-                for device_id, point in case.items():
-                    found[device_id].append(seconds / point.seconds)
-        found.pop(reference, None)
-        return dict(found)
+        cases = [(case[reference].seconds, case) for case in self.shared if reference in case]
+        others = set[int]().union(*(case for _, case in cases)) - {reference}
+        return {
+            key: [seconds / case[key].seconds for seconds, case in cases if key in case] for key in others
+        }
 
 
 def _entries(points: Sequence[Point], match: str) -> Entries:
@@ -64,7 +62,8 @@ def find_entries(points: Sequence[Point], match: str, devices: Mapping[int, str]
     rank = {device_id: index for index, device_id in enumerate(devices)}
 
     def order(own: Sequence[Point]) -> tuple[Any, ...]:
-        return own[0].suite, min((rank[p.device.id], p.position) for p in own), own[0].benchmark
+        firsts = {point.device.id: point.position for point in reversed(own)}
+        return own[0].suite, min((rank[key], position) for key, position in firsts.items()), own[0].benchmark
 
     return [
         _entries(own, match)

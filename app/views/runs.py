@@ -60,7 +60,7 @@ def run_view(library: Library, run_id: str, choices: Choices, whole: bool = Fals
     else:
         # In parts, a baseline may lie in another.
         points = with_speedups(points)
-    by_benchmark = grouped(points, attrgetter("suite", "benchmark"))
+    largest = max(grouped(points, attrgetter("suite", "benchmark")).values(), key=len, default=[])
     return {
         "run": run,
         "original": originals.original_name(connection, row.id),
@@ -72,7 +72,7 @@ def run_view(library: Library, run_id: str, choices: Choices, whole: bool = Fals
             }
             for suite, name in benchmarks
         ],
-        "chart": first_chart(library, max(by_benchmark.values(), key=len, default=[]), run_id),
+        "chart": None if parted else first_chart(library, largest, run_id),
         "controls": choices.controls,
         "notes": notes,
         "table": results_table(points),
