@@ -105,9 +105,18 @@ def settings_of(points: Sequence[Point]) -> frozenset[str]:
         found |= set.union(*by_variant) - set.intersection(*by_variant)
 
     def keeps_work(name: str) -> bool:
-        measured = (point for point in points if point.work and name in point.params)
-        sweeps = grouped(measured, lambda p: (p.run.id, p.variant, without(p, [name]).key))
-        return all(point.work == sweep[0].work for sweep in sweeps.values() for point in sweep)
+        others = frozenset([name])
+        for rivals in grouped(
+            filter(attrgetter("work"), points), lambda p: (p.run.id, p.params.without(others).key)
+        ).values():
+            own = [point for point in rivals if name in point.params]
+            for first, *rest in grouped(own, attrgetter("variant")).values():
+                if any(point.work != first.work for point in rest):
+                    return False
+                lacking = () if RESOURCE.fullmatch(name) else (p for p in rivals if name not in p.params)
+                if not all(math.isclose(first.work_ratio(point), 1, rel_tol=0.01) for point in lacking):
+                    return False
+        return True
 
     return frozenset(filter(keeps_work, found))
 
@@ -184,7 +193,7 @@ def find_axes(points: Sequence[Point], settings: Collection[str] = ()) -> list[A
 
     def appeal(axis: Axis) -> tuple[bool, bool, int]:
         count = len(values[axis.names[0]])
-        return (axis in sizes and count > 3, axis.names[0] in numeric, count)
+        return (axis in sizes and count > 2, axis.names[0] in numeric, count)
 
     return _shapes(points, sizes, values) + sorted(sizes + others, key=appeal, reverse=True)
 

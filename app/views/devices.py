@@ -39,7 +39,7 @@ def _case_row(pair: tuple[Entries, Point, Point]) -> Row:
         "reference_settings": show_params(without(rival, problem)),
         "reference_time": rival.time,
         "reference_path": rival.path,
-        "speed": rival.seconds / point.seconds,
+        "speed": point.speed_over(rival),
     }
 
 

@@ -31,11 +31,13 @@ class Entries:
 
     def speeds(self, reference: int) -> Speeds:
         """Each other device's speeds as multiples of the reference's, on the cases that they share."""
-        cases = [(case[reference].seconds, case) for case in self.shared if reference in case]
-        others = set[int]().union(*(case for _, case in cases)) - {reference}
-        return {
-            key: [seconds / case[key].seconds for seconds, case in cases if key in case] for key in others
-        }
+        found: defaultdict[int, list[float]] = defaultdict(list)
+        for case in self.shared:
+            if rival := case.get(reference):
+                for device_id, point in case.items():
+                    if device_id != reference:
+                        found[device_id].append(point.speed_over(rival))
+        return dict(found)
 
 
 def _entries(points: Sequence[Point], match: str) -> Entries:

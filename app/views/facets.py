@@ -41,7 +41,7 @@ class Facets:
         hidden = frozenset((*plot.axis.names, *self.settings))
         constant = constant_params(points)
         facets: defaultdict[str, list[Point]] = defaultdict(list)
-        for _, same in sorted(by_params(points, hidden).items()):
+        for same in by_params(points, hidden).values():
             if self.by in ("device", "variant"):
                 for point in same:
                     facets[point.device.name if self.by == "device" else point.variant].append(point)

@@ -18,6 +18,7 @@ from .view import joined
 MOST_LINES, MOST_PLACES, MOST_TICKS = 40, 400, 16
 #: The share of an axis that a caption takes.
 CLOSE = 0.07
+DWARFED = 15
 _DASHES = ("solid", "dot", "dash", "dashdot", "longdash")
 SYMBOLS = ("circle", "diamond", "square", "triangle-up", "star", "pentagon", "triangle-down")
 PATTERNS = ("", "/", ".", "x", "|", "-")
@@ -26,6 +27,13 @@ _MARKS = {"wrong": ("x", BAD), "failed": ("octagon-open", BAD), "skipped": ("cir
 
 def _cycled(options: Sequence[str], index: int) -> str:
     return options[index % len(options)]
+
+
+def _dwarfed(drawn: Sequence[tuple[Line, Sequence[tuple[Point, float]]]]) -> bool:
+    """Whether a linear axis would press all of one device's lines flat."""
+    by_device = grouped(drawn, lambda pair: pair[0].points[0].device.id).values()
+    peaks = [max(value for _, best in own for _, value in best) for own in by_device]
+    return bool(peaks) and 0 < DWARFED * min(peaks) < max(peaks)
 
 
 class Mark(NamedTuple):
@@ -75,9 +83,8 @@ class Plot:
             subtitle = joined("Long lines keep the highs and lows of each stretch", subtitle)
         values = [value for _, best in drawn for _, value in best]
         bars = any(self.axis.number(group[0]) is None for group in places.values())
-        divisor, value_axis = self.measure.axis(
-            values, self.y_scale or ("linear" if len(places) == 1 else "")
-        )
+        scale = self.y_scale or ("linear" if len(places) == 1 else "log" if _dwarfed(drawn) else "")
+        divisor, value_axis = self.measure.axis(values, scale)
         if len(places) == 1:
             return self._ranking(Chart(title, [], {"xaxis": value_axis}, subtitle), lines, divisor)
         if bars:

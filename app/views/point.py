@@ -119,6 +119,19 @@ class Point(NamedTuple):
             else None
         )
 
+    def work_ratio(self, rival: "Point") -> float:
+        """Its declared work over the rival's, or 1. Not in bytes, which depend on the method."""
+        ours, theirs = self.work, rival.work
+        if ours and theirs and ours != theirs:
+            for kind in ("flops", "edges", "items"):
+                if ours.get(kind) and theirs.get(kind):
+                    return ours[kind] / theirs[kind]
+        return 1.0
+
+    def speed_over(self, rival: "Point") -> float:
+        """Of two points with times. A case may give a larger device more work."""
+        return rival.seconds / self.seconds * self.work_ratio(rival)
+
     def metric(self, name: str) -> float | None:
         return self.metrics[name]["value"] if name in self.metrics else None
 

@@ -115,8 +115,10 @@ def _choose_rivals(scope: Scope, sweep: Sweep, sweeps: Sequence[Sweep]) -> list[
     asked = [label for label in rivals if label in scope.choices.asked["beside"]]
     unset = "All" if len(rivals) <= USUAL_RIVALS else f"The first {USUAL_RIVALS}"
     scope.choices.offer("beside", "Beside", {label: label for label in rivals}, asked, unset)
-    met = {each.results[0].device.id for each in (sweep, *rivals.values())}
-    if apart := next((other for other in others if other.results[0].device.id not in met), None):
+    # A device that was measured at none of this device's problems.
+    own = {other.problem.key for other in (sweep, *others) if other.device == sweep.device}
+    met = {other.device for other in (sweep, *others) if other.problem.key in own}
+    if apart := next((other for other in others if other.device not in met), None):
         text = f"{apart.who} has other params: {show_params(apart.problem) or 'none'}."
         command = command_for(apart.results[0].suite, apart.problem)
         scope.view.notes.append(

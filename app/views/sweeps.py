@@ -1,6 +1,7 @@
 """Stages that were measured over the values of a resource, such as a grid size."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +9,7 @@ from operator import attrgetter
 from typing import Any, cast
 
 from .axes import RESOURCE, distinct_params, grouped, is_number, show_params, without
-from .point import CaseParams, Point
+from .point import CaseParams, Device, Point
 from .view import joined
 
 #: A stage is saturated once it is this close to its best speed.
@@ -16,6 +17,8 @@ SATURATED = 0.9
 #: A stage that gains less than this from all its settings does not scale.
 LEAST_GAIN = 1.2
 DOES_NOT_SCALE = "does not scale"
+#: Benchmarks that time all the stages together, and so must not be added to them.
+WHOLE = re.compile(r"build|whole|total|all|pipeline|e2e|end_?to_?end", re.IGNORECASE)
 
 
 @dataclass
@@ -73,12 +76,18 @@ class Sweep:
     resource: str
     problem: CaseParams
     results: list[Point]
+    #: The benchmark, if it is the whole and not a stage.
+    whole: str
     #: Tells it from others of the same variant, device and params.
     conditions: str = ""
 
     @property
+    def device(self) -> Device:
+        return self.results[0].device
+
+    @property
     def who(self) -> str:
-        return f"{self.results[0].variant} on {self.results[0].device.name}"
+        return f"{self.whole} {self.results[0].variant} on {self.device.name}".lstrip()
 
     @property
     def name(self) -> str:
@@ -115,17 +124,33 @@ def _resources(params: CaseParams) -> list[str]:
 
 
 def find_sweeps(points: Sequence[Point]) -> dict[str, Sweep]:
-    """By name. The user's own come first, then GPUs, then those with most results."""
+    """By name. The user's own come first, then GPUs, then problems of many sweeps, then the most results."""
     resources = {id(params): _resources(params) for params in distinct_params(points)}
+    benchmarks = {point.benchmark for point in points}
+    wholes = {name: name for name in benchmarks if WHOLE.fullmatch(name) and len(benchmarks) > 2}
     groups: defaultdict[tuple[Any, ...], list[Point]] = defaultdict(list)
     for point in points:
         for resource in resources[id(point.params)]:
             who = (point.device.id, point.variant, point.conditions.text)
-            groups[resource, without(point, [resource]).key, who].append(point)
-    sweeps = [Sweep(key[0], without(own[0], key[:1]), own) for key, own in groups.items()]
-    sweeps.sort(key=lambda s: (s.results[0].device.example, s.results[0].device.is_cpu, -len(s.results)))
+            groups[resource, wholes.get(point.benchmark, ""), without(point, [resource]).key, who].append(
+                point
+            )
+    sweeps = [
+        Sweep(resource, without(own[0], [resource]), own, whole)
+        for (resource, whole, *_), own in groups.items()
+    ]
+    company = Counter((sweep.whole, sweep.problem.key) for sweep in sweeps)
+
+    def rank(sweep: Sweep) -> tuple[int, ...]:
+        return (
+            sweep.device.example,
+            sweep.device.is_cpu,
+            -company[sweep.whole, sweep.problem.key],
+            -len(sweep.results),
+        )
+
     found: dict[str, Sweep] = {}
-    for sweep in sweeps:
+    for sweep in sorted(sweeps, key=rank):
         if any(len(stage.timed) > 1 for stage in sweep.stages.values()):
             sweep.conditions = sweep.results[0].conditions.text if sweep.name in found else ""
             found[sweep.name] = sweep

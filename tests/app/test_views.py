@@ -266,6 +266,24 @@ def test_sweeps_of_one_problem_stand_side_by_side_at_each_setting(api, three_swe
     ]
 
 
+def test_the_whole_build_is_no_stage_of_the_total(api):
+    whole = [
+        make_result("build", 16 / n, suite="octree", variant="cpu", params={"n": 8, "threads": n})
+        for n in (1, 4)
+    ]
+    submit(api, *stages("cpu", "threads", 4), *whole)
+    totals = {row["sweep"].partition(" on ")[0]: row["total"] for row in view(api, "scaling", table="sweeps")}
+    assert totals == {"cpu": 4, "build cpu": 4}
+
+
+def test_the_same_params_with_other_work_are_compared_by_rate_and_never_ranked_by_time(api):
+    for name, blocks, size in (("Big", 8, 4), ("Small", 2, 1)):
+        own = timed("fma", 2) | {"work": {"flops": blocks}}
+        submit(api, own, timed("library", size, n=size) | {"work": {"flops": 100 * size}}, devices=on(name))
+    assert stats(view(api, "devices"))["Small"] == "4.00× slower"
+    assert {row["runner_up"] for row in view(api, "winners", table="cases")} == {None}
+
+
 def test_a_sweep_of_another_problem_stays_apart_with_the_command_that_meets_it(api):
     submit(api, *stages("cuda", "grid_size", 8, (1, 2, 4, 8)), devices=on("Big"))
     submit(api, *stages("cuda", "grid_size", 8, n=99), devices=on("Small"))
@@ -323,6 +341,14 @@ def test_devices_beyond_the_limit_are_offered_and_can_be_chosen(api, monkeypatch
     (control,) = (control for control in found["controls"] if control["name"] == "device")
     assert (list(stats(found)), list(control["options"].values())) == (["A", "B"], ["A", "B", "C"])
     assert stats(view(api, "devices", device=["A", "C"]))["C"] == "3.00× faster"
+
+
+def test_a_far_slower_device_gets_a_logarithmic_axis(api):
+    scales = []
+    for name, time in (("A", 1), ("B", 5), ("C", 20)):
+        submit(api, *(timed("a", time, n=n) for n in (1, 2)), devices=on(name))
+        scales.append(view(api, "explore")["charts"][0]["layout"]["yaxis"]["type"])
+    assert scales == ["linear", "linear", "log"]
 
 
 def test_close_ceilings_share_a_caption(api):
