@@ -74,8 +74,9 @@ def _pair_devices(base: dict[int, Place], new: dict[int, Place]) -> dict[int, in
             waiting[likeness(base[old])].append(old)
         for row in list(new):
             if alike := waiting.get(likeness(new[row])):
-                pairs[row] = old = alike.pop()
-                del base[old], new[row]
+                pairs[row] = alike.pop()
+                del new[row]
+        base = {old: base[old] for alike in waiting.values() for old in reversed(alike)}
     return pairs | dict(zip(new, base, strict=True)) if len(base) == len(new) == 1 else pairs
 
 
