@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,12 +21,15 @@ from .store.ingest import store_run
 from .store.points import find_rows
 from .store.runs import describe_runs, find_run
 from .store.selection import Selection
-from .views.axes import grouped
 from .views.library import Library
+from .views.params import grouped
 from .views.questions import QUESTIONS, answer
+from .views.sweeps import has_resource
+from .views.transfers import has_transfers
 from .views.view import View
 
 MOST_BENCHMARKS, MOST_ROWS, MOST_RUNS = 500, 500, 50
+_NEEDS = {"offload": has_transfers, "scaling": has_resource}
 _ACROSS_SUITES = ("devices", "roofline")
 
 
@@ -43,6 +47,11 @@ def _sections(
             asked += [(name, narrowed) for name in ("explore", "winners", "offload")]
             asked += [("devices", narrowed)] * bool(selection.benchmarks)
     for name, narrowed in asked:
+        shapes = (
+            shape for shape in library.shapes if narrowed.admits_benchmark(shape.suite, shape.benchmark)
+        )
+        if name in _NEEDS and not any(map(_NEEDS[name], shapes)):
+            continue
         view = answer(library, name, narrowed)
         # A view that does not suit its subject turns to another.
         on_subject = view.subject == " / ".join((*narrowed.suites, *narrowed.benchmarks))
@@ -55,15 +64,11 @@ def _sections(
 
 def write_report(library: Library, selection: Selection) -> bytes:
     connection = library.connection
-    asked = [
-        item for item in library.benchmarks if selection.admits_benchmark(item["suite"], item["benchmark"])
-    ]
     names = [
-        (item["suite"], item["benchmark"])
-        for item in asked
-        if find_rows(
-            connection, replace(selection, suites=[item["suite"]], benchmarks=[item["benchmark"]]), 1
-        )[0]
+        (suite, benchmark)
+        for suite, benchmark in map(itemgetter("suite", "benchmark"), library.benchmarks)
+        if selection.admits_benchmark(suite, benchmark)
+        and find_rows(connection, replace(selection, suites=[suite], benchmarks=[benchmark]), 1)[0]
     ]
     if not names:
         raise InputError("no results match, so there is nothing to report")

@@ -8,12 +8,13 @@ from statistics import geometric_mean
 
 from warpboard.units import format_ratio
 
-from .axes import Axis, by_params, constant_params, grouped, show_params, size_axes
+from .axes import Axis, size_axes
 from .charts import Chart, hover, label, row_axis, rule, translucent
 from .colours import nth_colour
 from .entries import Entries, Speeds
 from .lines import Line
 from .measures import Measure, find_measures
+from .params import by_params, constant_params, grouped, show_params
 from .plot import MOST_LINES, Plot
 from .scope import Scope
 from .view import counted, listed

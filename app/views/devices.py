@@ -10,10 +10,11 @@ from statistics import geometric_mean
 from warpboard.units import format_ratio
 
 from ..tabular import Column, Row, Rows, Table
-from .axes import grouped, show_params, without
 from .device_charts import side_by_side, summary
 from .entries import MATCHES, Case, Entries, Speeds, find_entries
+from .filters import filter_variants, full_precision, offer_devices
 from .namesakes import namesakes
+from .params import grouped, show_params, without
 from .point import Point
 from .results_table import status_stats
 from .scope import Scope
@@ -121,7 +122,7 @@ def _timing_notes(shared: Sequence[Entries], names: Mapping[int, str]) -> Iterat
 def _choose_devices(scope: Scope) -> dict[int, str]:
     """Unless they are asked for, CPUs stay out of the view of all suites."""
     offered, gpus_only = scope.library.ranked_devices(scope.count_by_device()), not scope.selection.suites
-    chosen = scope.offer_devices(offered, "All GPUs" if gpus_only else "All")
+    chosen = offer_devices(scope, offered, "All GPUs" if gpus_only else "All")
     if gpus_only and not scope.selection.devices:
         chosen = [key for key in chosen if not scope.library.devices[key].is_cpu] or chosen
     if len(chosen) > MOST_DEVICES:
@@ -152,8 +153,8 @@ def devices(scope: Scope) -> View:
     scope.pick_benchmark(scope.benchmarks, optional=True)
     names = _choose_devices(scope)
     match = scope.choices.one("match", "Compare", MATCHES)
-    points = scope.filter_variants(scope.load(all_devices=False))
-    if not (points := scope.full_precision(points) if match == "best" else points):
+    points = filter_variants(scope, scope.load(all_devices=False))
+    if not (points := full_precision(scope, points) if match == "best" else points):
         return scope.nothing()
     everything = find_entries(points, match, names)
     reference = _choose_reference(scope, everything, names)

@@ -6,7 +6,8 @@ from itertools import pairwise
 from warpboard.params import format_params
 
 from ..tabular import Column, Row, Table
-from .axes import Axis, grouped, without
+from .axes import Axis
+from .params import grouped, without
 from .point import CaseParams, Point
 from .ranking import Contest
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
-from .axes import grouped, settings_of
+from .params import grouped, settings_of
 from .point import Point
 from .ranking import by_conditions, contests
 

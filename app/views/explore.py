@@ -8,11 +8,13 @@ from statistics import geometric_mean
 
 from warpboard.units import format_ratio
 
-from .axes import constant_params, find_axes, grouped, settings_of, show_params, without
+from .axes import find_axes
 from .charts import Chart
 from .facets import Facets, plot_of
+from .filters import filter_cases, offer_devices, pick_axis
 from .lines import describe, split_lines
 from .measures import BASELINE, CEILING, ERROR, Measure, find_measures
+from .params import constant_params, grouped, settings_of, show_params, without
 from .plot import MOST_LINES, SYMBOLS
 from .point import Point, with_speedups
 from .ranking import by_conditions, contests
@@ -117,8 +119,8 @@ def explore(scope: Scope) -> View:
         measure, everything = _choose_baseline(scope, everything)
 
     first_filter = len(choices.controls)
-    devices = set(scope.offer_devices(scope.library.devices_of(everything)))
-    points = scope.filter_cases([point for point in everything if point.device.id in devices])
+    devices = set(offer_devices(scope, scope.library.devices_of(everything)))
+    points = filter_cases(scope, [point for point in everything if point.device.id in devices])
     if not points:
         return scope.nothing()
     filters, choices.controls[first_filter:] = choices.controls[first_filter:], []
@@ -126,7 +128,7 @@ def explore(scope: Scope) -> View:
     if y == _TRADE_OFF:
         charts = iter([_error_against_speed(scope, points, main, {n for p in points for n in p.params})])
     else:
-        plot = plot_of(scope.library, scope.pick_axis("x", "Against", list(axes.values())), measure)
+        plot = plot_of(scope.library, pick_axis(scope, "x", "Against", list(axes.values())), measure)
         splits = {"params": "Auto", "device": "Device", "variant": "Variant", "none": "Nothing"}
         splits |= {
             f"param.{key}": key

@@ -5,12 +5,14 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
-from .axes import Axis, by_params, constant_params, find_axes, grouped, settings_of, show_params, without
+from .axes import Axis, find_axes
 from .charts import Chart
 from .library import Library
 from .lines import split_lines
+from .marks import Mark
 from .measures import RATES, Measure, find_measures
-from .plot import Mark, Plot
+from .params import by_params, constant_params, grouped, settings_of, show_params, without
+from .plot import Plot
 from .point import Point
 from .view import address, joined, listed
 

@@ -10,11 +10,11 @@ from warpboard.regression.report import case_label, format_change
 from warpboard.units import scale_for
 
 from ..tabular import Column, Table
-from .axes import grouped
 from .changes import commit_range, what_else
 from .charts import Chart, Trace, hover, label
 from .colours import BAD, NEUTRAL, nth_colour
 from .comparison import VERDICT_COLOURS, Data
+from .params import grouped
 from .view import joined, result_path
 
 

@@ -17,11 +17,11 @@ from ..store.points import ResultRow, find_rows
 from ..store.selection import Selection
 from ..store.shapes import Samples, Shape, sample_shapes
 from ..store.stamps import read_stamps
-from .axes import grouped
 from .ceilings import SUITE as CEILINGS
 from .ceilings import Ceilings, find_ceilings
 from .colours import variant_colours
 from .memory import Found, memory_of
+from .params import grouped
 from .point import Device, Point, read_points
 
 _VERBOSE = re.compile(r"^NVIDIA |\((R|TM)\)|( \d+-Core)? Processor| CPU @ [\d.]+GHz| \d+GB HBM\w*")

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from warpboard.units import format_first_rate, format_quantity, format_ratio
 
-from .axes import constant_params, grouped, show_params, without
 from .charts import Trace, hover, label
 from .colours import nth_colour
+from .params import constant_params, grouped, show_params, without
 from .point import Point
 from .view import joined
 

@@ -11,8 +11,8 @@ from warpboard.params import Params, Value, contains, format_value
 from warpboard.units import RATE_UNITS, format_quantity
 
 from ..tabular import Column, Row, Table
-from .axes import grouped, is_number, show_value, without
 from .entries import Entries
+from .params import grouped, is_number, show_value, without
 from .point import Point
 
 Settings = Mapping[tuple[str, str], Collection[str]]

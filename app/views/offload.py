@@ -7,8 +7,8 @@ from operator import attrgetter
 from warpboard.units import format_ratio, format_share
 
 from ..tabular import Column, Row, Table
-from .axes import grouped
 from .offload_charts import PHASES, speedups, stacks
+from .params import grouped
 from .results_table import status_stats
 from .scope import MOST_POINTS, Scope
 from .transfers import Offload, find_cpus, find_offloads, has_transfers, phases_of, total_of

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from warpboard.units import format_quantity
 
-from .axes import show_params
 from .charts import Chart, hover, label, row_axis, translucent
 from .colours import NEUTRAL, PALETTE
 from .lines import Line
+from .marks import Mark
 from .measures import Measure
-from .plot import Mark, Plot
+from .params import show_params
+from .plot import Plot
 from .transfers import Offload, phases_of, total_of
 
 MOST_BARS = 24

@@ -7,10 +7,10 @@ from .. import clock
 from ..store import runs
 from ..store.selection import Selection
 from ..tabular import Column, Table
-from .axes import grouped
 from .charts import Chart
 from .facets import first_chart
 from .library import Library
+from .params import grouped
 from .point import with_speedups
 from .scope import headline, prominence
 from .view import address

@@ -4,25 +4,23 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
-from .axes import Axis, grouped
-from .charts import Chart, Trace, category_axis, extremes, hover, label, row_axis, rule, translucent
-from .colours import BAD, NEUTRAL
+from .axes import Axis
+from .charts import Chart, Trace, category_axis, extremes, label, row_axis, translucent
 from .lines import Line, describe
+from .marks import Mark, rules, troubles
 from .measures import TIME, Measure
+from .params import grouped
 from .point import Point
 from .view import joined
 
 MOST_LINES, MOST_PLACES, MOST_TICKS = 40, 400, 16
-#: The share of an axis that a caption takes.
-CLOSE = 0.07
+#: A device whose best is this many times below another's needs a logarithmic axis.
 DWARFED = 15
 _DASHES = ("solid", "dot", "dash", "dashdot", "longdash")
 SYMBOLS = ("circle", "diamond", "square", "triangle-up", "star", "pentagon", "triangle-down")
 PATTERNS = ("", "/", ".", "x", "|", "-")
-_MARKS = {"wrong": ("x", BAD), "failed": ("octagon-open", BAD), "skipped": ("circle-open", NEUTRAL)}
 
 
 def _cycled(options: Sequence[str], index: int) -> str:
@@ -30,36 +28,9 @@ def _cycled(options: Sequence[str], index: int) -> str:
 
 
 def _dwarfed(drawn: Sequence[tuple[Line, Sequence[tuple[Point, float]]]]) -> bool:
-    """Whether a linear axis would press all of one device's lines flat."""
     by_device = grouped(drawn, lambda pair: pair[0].points[0].device.id).values()
     peaks = [max(value for _, best in own for _, value in best) for own in by_device]
     return bool(peaks) and 0 < DWARFED * min(peaks) < max(peaks)
-
-
-class Mark(NamedTuple):
-    """A value that the measure is compared with."""
-
-    value: float
-    name: str = ""
-    owner: str = ""
-
-
-def _rules(marks: Sequence[Mark], values: Sequence[float], divisor: float, log: bool) -> Iterator[Trace]:
-    """For the marks near the values. Captions of close ones would overprint, so the highest has them all."""
-    least, most = min(values, default=0), max(values, default=0)
-    near = sorted((mark for mark in marks if values and least / 2 <= mark.value <= most * 2), reverse=True)
-    while near:
-        top = max(near[0].value, most)
-        gap = near[0].value * (1 - (least / top) ** CLOSE) if log and least > 0 else CLOSE * top
-        close = [mark for mark in near if near[0].value - mark.value <= gap]
-        named = grouped(close, attrgetter("name")).items()
-        caption = joined(
-            *(", ".join(filter(None, (name, *(mark.owner for mark in own)))) for name, own in named)
-        )
-        for mark in close:
-            # A mark above all the values is the chart's upper edge.
-            yield rule("y", mark.value / divisor, caption if mark is close[0] else "", mark.value > most)
-        near = near[len(close) :]
 
 
 @dataclass
@@ -105,11 +76,11 @@ class Plot:
             "yaxis": value_axis,
             "showlegend": True,
             "bargroupgap": 0.08,
-            "shapes": list(_rules(self.marks(points), values, divisor, value_axis["type"] == "log")),
+            "shapes": list(rules(self.marks(points), values, divisor, value_axis["type"] == "log")),
         }
-        if troubles := list(_troubles(points, position)):
+        if troubled := list(troubles(points, position)):
             layout["yaxis2"] = {"overlaying": "y", "range": [0, 1], "visible": False, "fixedrange": True}
-        return Chart(title, traces + troubles, layout, subtitle, 340 if len(lines) < 8 else 420)
+        return Chart(title, traces + troubled, layout, subtitle, 340 if len(lines) < 8 else 420)
 
     def _fastest(self, line: Line) -> list[tuple[Point, float]]:
         fastest = {
@@ -240,28 +211,3 @@ def labelled_bars(
         "hovertext": [describe(point) for point in points],
         "hoverinfo": "text",
     }
-
-
-def _troubles(points: Sequence[Point], position: Callable[[Point], Any]) -> Iterator[Trace]:
-    """Results that are not `ok` have no value, so they sit in rows along the foot of the chart."""
-    by_status = grouped(points, lambda point: point.status)
-    for row, status in enumerate(status for status in _MARKS if status in by_status):
-        places = grouped(by_status[status], position)
-        symbol, colour = _MARKS[status]
-        yield {
-            "name": status,
-            "mode": "markers",
-            "yaxis": "y2",
-            "x": list(places),
-            "y": [0.03 + 0.045 * row] * len(places),
-            "marker": {"symbol": symbol, "color": colour, "size": 10},
-            "customdata": [group[0].path for group in places.values()],
-            "hovertext": [
-                hover(
-                    status,
-                    *(f"{p.variant} on {p.device.name}: {p.message}" for p in group[:8]),
-                )
-                for group in places.values()
-            ],
-            "hoverinfo": "text",
-        }

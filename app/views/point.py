@@ -113,11 +113,9 @@ class Point(NamedTuple):
     @property
     def spread(self) -> float | None:
         """The range between the quartiles, as a share of the time."""
-        return (
-            (self.time_high - self.time_low) / self.time
-            if self.time and self.time_low and self.time_high
-            else None
-        )
+        if not (self.time and self.time_low and self.time_high):
+            return None
+        return (self.time_high - self.time_low) / self.time
 
     def work_ratio(self, rival: "Point") -> float:
         """Its declared work over the rival's, or 1. Not in bytes, which depend on the method."""

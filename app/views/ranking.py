@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from operator import attrgetter, itemgetter, methodcaller
 
-from .axes import by_params, grouped, without
+from .params import by_params, grouped, without
 from .point import CaseParams, Point
 
 #: Medians move by about this much between runs, however tight one run's samples are.

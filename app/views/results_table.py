@@ -7,8 +7,8 @@ from operator import attrgetter
 from warpboard.units import RATE_UNITS
 
 from ..tabular import Column, Row, Rows, Table
-from .axes import constant_params, is_number, param_values, show_params
 from .measures import RATE_TITLES, metric_units
+from .params import constant_params, is_number, param_values, show_params
 from .point import Point
 from .view import Stat, listed
 

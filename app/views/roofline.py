@@ -10,12 +10,13 @@ from operator import attrgetter
 from warpboard.units import format_share
 
 from ..tabular import Column, Table
-from .axes import grouped, show_params
 from .ceilings import SUITE, Ceiling
 from .charts import Chart, Trace, label, row_axis, rule
 from .colours import NEUTRAL
+from .filters import filter_variants, pick_device
 from .lines import describe
 from .measures import CEILING, RATES, Measure
+from .params import grouped, show_params
 from .plot import BAR_LAYOUT, MOST_LINES, SYMBOLS, bar_height, labelled_bars
 from .point import Point, with_speedups
 from .results_table import status_stats
@@ -176,9 +177,9 @@ def roofline(scope: Scope) -> View:
         scope.selection, suites=[s for s in scope.selection.suites if s != SUITE], benchmarks=()
     )
     scope.pick_suite(others, optional=True)
-    device_id = scope.pick_device(library.ranked_devices(measured))
+    device_id = pick_device(scope, library.ranked_devices(measured))
     loaded = [point for point in scope.load(all_devices=False) if point.suite != SUITE]
-    own = scope.filter_variants(with_speedups([p for p in loaded if p.ceiling or "flops" in (p.work or ())]))
+    own = filter_variants(scope, with_speedups([p for p in loaded if p.ceiling or "flops" in (p.work or ())]))
     ceilings = sorted(
         (c for key, c in library.ceilings.items() if key[0] == device_id), key=lambda c: -c.rate
     )

@@ -10,9 +10,9 @@ from ..store import catalog, originals, runs
 from ..store.points import run_rows
 from ..tables.runs import STATUSES, cases, results
 from ..tabular import Column, Table
-from .axes import grouped
 from .facets import first_chart
 from .library import Library
+from .params import grouped
 from .point import with_speedups
 from .results_table import results_table
 from .view import Choices, Note, address

@@ -8,19 +8,19 @@ from itertools import chain
 from warpboard.units import format_ratio, format_share, scale_for
 
 from ..tabular import Column, Row, Table
-from .axes import RESOURCE, show_params
 from .namesakes import command_for
+from .params import show_params
 from .plot import MOST_LINES
 from .point import Point
 from .results_table import status_stats
 from .scaling_charts import curves, stack, stage_names, times
-from .scope import Scope
-from .sweeps import LEAST_GAIN, SATURATED, Sweep, find_sweeps
+from .scope import SOURCE, Scope
+from .sweeps import LEAST_GAIN, SATURATED, Sweep, find_sweeps, has_resource
 from .view import Note, Stat, View, counted, listed
 
 #: How many other sweeps stand beside the chosen one, unless the user picks them, and at most.
 USUAL_RIVALS, MOST_RIVALS = 4, 11
-_KEPT = ("branch", "run", "suite", "device", "variant")
+_KEPT = (*SOURCE, "suite", "device", "variant")
 
 
 def _stats(sweep: Sweep) -> Iterator[Stat]:
@@ -149,9 +149,7 @@ def _sweeps_table(scope: Scope, sweeps: Sequence[Sweep]) -> Table:
 
 def scaling(scope: Scope) -> View:
     view = scope.view
-    suitable = scope.suitable(
-        lambda shape: any(map(RESOURCE.fullmatch, shape.params)), "grid size or threads"
-    )
+    suitable = scope.suitable(has_resource, "grid size or threads")
     sweeps = {}
     if suitable:
         stages = Counter(item["suite"] for item in suitable)

@@ -7,11 +7,12 @@ from typing import cast
 from warpboard.params import Value, value_key
 from warpboard.units import format_quantity, format_share
 
-from .axes import Axis, show_params
+from .axes import Axis
 from .charts import Chart, label, row_axis, translucent
 from .colours import NEUTRAL, PALETTE, nth_colour
 from .lines import Line, describe
 from .measures import TIME, Measure
+from .params import show_params
 from .plot import Plot
 from .point import Point
 from .sweeps import Stage, Sweep

@@ -1,25 +1,21 @@
-"""The points that a view is about, and the controls that choose them."""
+"""What a view is about: its suite, benchmark and source, their controls, and their points."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
-
-from warpboard.params import format_value
 
 from ..store import catalog
 from ..store.points import count_rows
 from ..store.selection import Selection
 from ..store.shapes import Shape
-from .axes import Axis, find_axes, param_values, show_value
 from .library import Library
 from .point import Point
 from .view import Choices, Note, View, address, counted, listed
 
 #: The most results that a view reads of one benchmark, and of several.
 MOST_POINTS, MOST_MIXED_POINTS = 5000, 25_000
-MOST_FILTERS = 10
-_SOURCE = ("branch", "run")
+SOURCE = ("branch", "run")
 
 
 def prominence(benchmark: dict[str, Any]) -> tuple[str, int, int]:
@@ -83,7 +79,7 @@ class Scope:
         default = None if optional or not asked else max(asked, key=key)["suite"]
         self.choices.asked["suite"] = list(self.selection.suites)
         options = {"": "All"} | options if optional else options
-        suite = self.choices.one("suite", "Suite", options, default=default, keep=_SOURCE, pinned=True)
+        suite = self.choices.one("suite", "Suite", options, default=default, keep=SOURCE, pinned=True)
         self.selection = replace(self.selection, suites=[suite] if suite else [])
         self.view.subject = suite
         return suite
@@ -98,7 +94,7 @@ class Scope:
             "Benchmark",
             ({"": "All"} if optional else {}) | {name: name for name in names},
             default=None if optional or not own else headline(own)["benchmark"],
-            keep=(*_SOURCE, "suite", "y", "match"),
+            keep=(*SOURCE, "suite", "y", "match"),
             pinned=True,
         )
         self.selection = replace(self.selection, benchmarks=[benchmark] if benchmark else [])
@@ -142,73 +138,13 @@ class Scope:
             device["id"] for device in self.library.device_details if self.selection.admits_device(device)
         ]
 
-    def pick_device(self, names: Mapping[int, str]) -> int:
-        """The id of one device, to which the scope is narrowed."""
-        options = {str(device_id): name for device_id, name in names.items()}
-        if self.selection.devices:
-            # No device has the id 0, so an unknown name shows nothing and not another device.
-            known = {str(device_id): self.library.devices[device_id].name for device_id in self.device_ids()}
-            asked = known or {"0": self.selection.devices[0]}
-            self.choices.asked["device"], options = list(asked), options | asked
-        chosen = self.choices.one("device", "Device", options, pinned=bool(options)) or "0"
-        self.selection = replace(self.selection, devices=[chosen])
-        return int(chosen)
-
-    def offer_devices(self, names: Mapping[int, str], unset: str = "All") -> list[int]:
-        """Those of them that the filter admits."""
-        wanted = set(self.device_ids())
-        admitted = [device_id for device_id in names if device_id in wanted]
-        options = {str(device_id): name for device_id, name in names.items()}
-        self.choices.offer(
-            "device", "Devices", options, list(map(str, admitted)) if self.selection.devices else [], unset
-        )
-        return admitted
-
-    def filter_variants(self, points: Sequence[Point]) -> list[Point]:
-        variants = {name: name for name in sorted({point.variant for point in points})}
-        self.choices.offer("variant", "Variants", variants, self.selection.variants)
-        return self.admitted(points)
-
-    def filter_cases(self, points: Sequence[Point]) -> list[Point]:
-        """By variant and params."""
-        selection, admitted = self.selection, self.filter_variants(points)
-        values, axes = param_values(points), find_axes(points)
-        alone = [axis for axis in axes if axis.kind != "shape"]
-        titles = {axis.names[0]: axis.title for axis in alone}
-        for name in dict.fromkeys(
-            [*[name for name in values if name in titles][:MOST_FILTERS], *selection.params]
-        ):
-            known = values.get(name, [])
-            options = {format_value(value): show_value(value) for value in known}
-            chosen = [
-                format_value(v) for v in known if name in selection.params and selection.admits(name, v)
-            ]
-            self.choices.offer(f"param.{name}", titles.get(name, name), options, chosen)
-        return admitted
-
     def admitted(self, points: Sequence[Point]) -> list[Point]:
-        """The address's filters, for a view that has no controls for them."""
+        """Those that the address's filters admit."""
         selection = self.selection
         if selection.variants or selection.params:
             points = [point for point in points if selection.admits_case(point.variant, point.params)]
         devices = set(self.device_ids())
         return [point for point in points if point.device.id in devices]
-
-    def pick_axis(self, name: str, label: str, axes: Sequence[Axis], none: str = "") -> Axis:
-        """The query may name an axis by any of its params. With the label `none`, the default is no axis."""
-        asked = self.choices.asked[name]
-        asked += [axis.key for axis in axes if set(asked) & set(axis.names)]
-        options = ({"": none} if none else {}) | {axis.key: axis.title for axis in axes}
-        chosen = self.choices.one(name, label, options)
-        return next((axis for axis in axes if axis.key == chosen), Axis())
-
-    def full_precision(self, points: Sequence[Point]) -> list[Point]:
-        """Lower-precision variants compete only when chosen, by this control or by name."""
-        lower = {point.variant for point in points if point.lower_precision}
-        options = {"full": "Full only", "any": "Lower too"}
-        if not lower or self.choices.one("precision", "Precision", options) == "any":
-            return list(points)
-        return [p for p in points if not p.lower_precision or p.variant in self.selection.variants]
 
     def finish(self, points: Sequence[Point]) -> View:
         """Add the controls for branch and runs, and say what is unusual about the points shown."""

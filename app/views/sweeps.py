@@ -8,7 +8,8 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Any, cast
 
-from .axes import RESOURCE, distinct_params, grouped, is_number, show_params, without
+from ..store.shapes import Shape
+from .params import RESOURCE, distinct_params, grouped, is_number, show_params, without
 from .point import CaseParams, Device, Point
 from .view import joined
 
@@ -117,6 +118,10 @@ class Sweep:
     @property
     def not_scaling(self) -> list[str]:
         return [name for name, stage in self.stages.items() if stage.verdict == DOES_NOT_SCALE]
+
+
+def has_resource(shape: Shape) -> bool:
+    return any(map(RESOURCE.fullmatch, shape.params))
 
 
 def _resources(params: CaseParams) -> list[str]:

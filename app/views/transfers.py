@@ -6,7 +6,8 @@ from operator import attrgetter
 
 from ..store import catalog
 from ..store.shapes import Shape
-from .axes import Axis, by_params, constant_params, grouped, settings_of, show_params, size_axes, without
+from .axes import Axis, size_axes
+from .params import by_params, constant_params, grouped, settings_of, show_params, without
 from .point import Point
 from .scope import MOST_POINTS, Scope
 

@@ -8,11 +8,13 @@ from statistics import geometric_mean
 from warpboard.units import format_quantity, format_ratio, format_share
 
 from ..tabular import Column, Table
-from .axes import Axis, constant_params, grouped, settings_of, show_params, size_axes, without
+from .axes import Axis, size_axes
 from .charts import Chart, category_axis, hover, label, row_axis, translucent
 from .dispatch import dispatch_table
 from .facets import Facets
+from .filters import filter_cases, full_precision, pick_axis, pick_device
 from .measures import Measure
+from .params import constant_params, grouped, settings_of, show_params, without
 from .plot import Plot
 from .point import Point, with_speedups
 from .ranking import LEAST_NOISE, Contest, by_conditions, contests
@@ -161,21 +163,21 @@ def winners(scope: Scope) -> View:
     scope.pick_benchmark(scope.benchmarks)
     everything = scope.load()
     settings = settings_of(everything)
-    device_id = scope.pick_device(scope.library.devices_of(everything))
+    device_id = pick_device(scope, scope.library.devices_of(everything))
     groups = by_conditions(with_speedups([point for point in everything if point.device.id == device_id]))
     points = groups.get(
         choices.one("conditions", "Conditions", {name: name or "unstated" for name in groups}), []
     )
     clocks = {key: text for key, text in _CLOCKS.items() if any(key in point.metrics for point in points)}
     clock = choices.one("clock", "Time", clocks)
-    points = scope.filter_cases(scope.full_precision(points))
+    points = filter_cases(scope, full_precision(scope, points))
     if not (held := contests(points, settings, clock)):
         return scope.nothing("No result here has a time, so nothing can win." if points else "")
 
     axes = size_axes([contest.winner for contest in held], settings)
-    axis = scope.pick_axis("x", "Across", axes)
+    axis = pick_axis(scope, "x", "Across", axes)
     others = [other for other in axes if not set(other.names) & set(axis.names)]
-    rows = scope.pick_axis("rows", "Down", others if len(others) > 1 else [], "All other params")
+    rows = pick_axis(scope, "rows", "Down", others if len(others) > 1 else [], "All other params")
     shares = {point.path: c.ranked[0][0] / seconds for c in held for seconds, point in c.ranked}
     share = Measure("Share of the winner's speed", "%", lambda point: shares.get(point.path), -1)
     contenders = [point for point in points if point.path in shares or point.status != "ok"]
