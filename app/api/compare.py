@@ -8,6 +8,7 @@ from pydantic import Field
 from warpboard.collector import collector_paused
 from warpboard.document import Run, Strict
 from warpboard.limits import MAX_NAME_LENGTH
+from warpboard.regression.cases import to_json
 from warpboard.regression.report import to_markdown
 from warpboard.regression.thresholds import MAX_PERCENT, parse_thresholds
 
@@ -84,9 +85,9 @@ def compare(
         comparison = compare_stored(connection, base, new, overrides, match)
     if format == "markdown":
         return Response(to_markdown(comparison), media_type="text/plain")
-    return (
-        csv_response(cases_table(comparison), "comparison") if format == "csv" else json_response(comparison)
-    )
+    if format == "csv":
+        return csv_response(cases_table(comparison), "comparison")
+    return Response(to_json(comparison), media_type="application/json")
 
 
 @router.post(
@@ -100,7 +101,8 @@ def compare_document(database: Db, overrides: Thresholds, body: Body, base: _Bas
     """The same for a run that is sent along. It is not kept."""
     sent = parse_body(Unstored, body)
     repeats = {repeat.position: repeat.values for repeat in sent.repeats}
-    return json_response(compare_unstored(database, base, sent.run, overrides, repeats))
+    comparison = compare_unstored(database, base, sent.run, overrides, repeats)
+    return Response(to_json(comparison), media_type="application/json")
 
 
 @router.get("/thresholds")

@@ -30,7 +30,9 @@ def compare_page(
         comparison = compare_stored(connection, base, new, overrides, match) if new else None
     shown: dict[str, Any] = {}
     if comparison:
-        changed = [case["case_id"] for case in comparison["cases"] if case["verdict"] in ("slower", "faster")]
+        changed = [
+            case["case_id"] for case in report.notable(comparison) if case["verdict"] in ("slower", "faster")
+        ]
         shown = {
             "headline": report.headline(comparison),
             "geomean": report.format_change(comparison["geomean"]),

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from warpboard.params import format_params
-from warpboard.regression.report import case_label, format_change, format_interval, full_reason
+from warpboard.regression.report import case_label, format_change, format_interval, full_reason, notable
 from warpboard.units import format_quantity
 
 from ..tabular import Column, Row, Rows, Table
@@ -27,10 +27,6 @@ class ChangeColumn(Column):
 def figure(value: float | None, unit: str) -> float | str | None:
     """For a column of seconds, in which other units are spelt out."""
     return value if unit == "s" or value is None else format_quantity(value, unit)
-
-
-def _several_devices(comparison: Data) -> bool:
-    return len({case["device_id"] for case in comparison["cases"]}) > 1
 
 
 def _result_path(comparison: Data, case: Data) -> str:
@@ -55,7 +51,7 @@ def _case_row(comparison: Data, case: Data) -> Row:
 def cases_table(comparison: Data) -> Table:
     columns = [
         Column("case", "Case", "prose", link="href"),
-        Column("device", "Device", shown=_several_devices(comparison)),
+        Column("device", "Device", shown=len(comparison["devices"]) > 1),
         Column("verdict", "Verdict", "badge"),
         Column("base", "Base", "quantity", "s"),
         Column("new", "New", "quantity", "s"),
@@ -97,7 +93,7 @@ def other_tables(comparison: Data) -> dict[str, Table]:
 
 
 def changes_chart(comparison: Data) -> Chart | None:
-    shown = [case for case in comparison["cases"] if case["verdict"] != "same" and case["judged"]][:CHARTED]
+    shown = [case for case in notable(comparison) if case["judged"]][:CHARTED]
     if not shown:
         return None
     traces = []

@@ -9,6 +9,7 @@ from tests.regression.histories import Recorder, changed
 from tests.support import make_result, make_run
 from warpboard.document import parse_run
 from warpboard.importers import import_file
+from warpboard.regression.cases import to_json
 from warpboard.regression.documents import compare_documents
 from warpboard.regression.report import format_change, to_markdown
 
@@ -123,6 +124,19 @@ def test_a_file_of_many_runs_is_a_history():
     lab = Recorder()
     history = [lab.make() for _ in range(12)]
     assert changed(compared(history, lab.make({3: 1.03}))) == {3: "slower"}
+
+
+def test_cases_are_the_same_however_they_are_taken():
+    base, new = (
+        make_run(*(make_result(time=1 + step * (n < 5), params={"n": n}) for n in range(300)))
+        for step in (0, 1)
+    )
+    comparison = compared(base, new)
+    cases, whole = comparison["cases"], list(comparison["cases"])
+    assert [case["params"]["n"] for case in whole] == list(range(300))
+    for index in (0, 5, -1, slice(3, 9), slice(290, 999), slice(9, 3), slice(None, None, -7)):
+        assert cases[index] == whole[index]
+    assert json.loads(to_json(comparison)) == json.loads(json.dumps(comparison, default=list))
 
 
 def test_a_change_too_small_to_show_has_no_sign():

@@ -42,8 +42,7 @@ def compare(
     server: options.Server = None,
 ) -> None:
     """Tell which cases got slower or faster. Two files need no server, and are read as by `import`."""
-    import orjson
-
+    from ..regression.cases import to_json
     from ..regression.report import matching, print_comparison, to_markdown
     from ..regression.sources import compare_sources
 
@@ -53,7 +52,7 @@ def compare(
     comparison = compare_sources(base, new, parse_thresholds(threshold or ()), chosen, server)
     comparison["cases"] = matching(comparison["cases"], match)
     if output == "json":
-        sys.stdout.buffer.write(orjson.dumps(comparison, option=orjson.OPT_APPEND_NEWLINE))
+        sys.stdout.buffer.write(to_json(comparison) + b"\n")
     elif output == "markdown":
         sys.stdout.buffer.write(to_markdown(comparison).encode())
     else:

@@ -6,11 +6,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..summary import median
 from .measure import time_ratio
-from .noise import Floats, neighbour_noise, split_gains, without_spikes
+from .noise import Bools, Floats, neighbour_noise, split_gains, without_spikes
 
 SHORTEST_LEVEL = 2
 SHORTEST_SERIES = 5
@@ -32,7 +31,7 @@ def _penalty(length: int) -> float:
     return (12 + 2 * math.log(length)) * (1 + 10 / length)
 
 
-def _restless(scaled: Floats) -> NDArray[np.bool_]:
+def _restless(scaled: Floats) -> Bools:
     """Which rows could hold a step or a bump. It spares the quiet majority the search."""
     length = scaled.shape[1]
     gain = split_gains(scaled).max(1)
@@ -40,7 +39,7 @@ def _restless(scaled: Floats) -> NDArray[np.bool_]:
     for width in (2, 8, 32):
         if 2 * width < length:
             gain = np.maximum(gain, np.abs(sums[:, width:] - sums[:, :-width]).max(1) ** 2 / width / 1.5)
-    restless: NDArray[np.bool_] = gain > 0.8 * _penalty(length)
+    restless: Bools = gain > 0.8 * _penalty(length)
     return restless
 
 

@@ -3,20 +3,20 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..document import FAULTS
 from ..params import format_params
 from . import differences
-from .judging import Case, Past, Repeats, judge_cases
+from .cases import Case, Cases, make_cases
+from .judging import Judged, Past, Repeats, judge_cases
 from .measure import direction, time_ratio
+from .noise import Bools
 from .sides import Side, pair
 from .thresholds import Thresholds
-from .verdicts import VERDICTS
+from .verdicts import SAME, SLOWER, VERDICTS
 
 # Reading a whole result is slow, so only the worst cases get their flags, telemetry and command.
 MOST_DETAILED = 20
@@ -86,7 +86,7 @@ def _fairly_paired(base: Side, new: Side, counterparts: Counterparts) -> list[bo
 
 
 def _set_aside(
-    base: Side, new: Side, counterparts: Counterparts, rows: Sequence[int], levelled: NDArray[np.bool_]
+    base: Side, new: Side, counterparts: Counterparts, rows: Sequence[int], levelled: Bools
 ) -> tuple[dict[int, Case], dict[str, list[Case]]]:
     """Of the new rows that cannot be judged: the cases by row, and the broken, added and missing ones."""
     cases, broken, added, missing = {}, [], [], []
@@ -126,9 +126,10 @@ def _environment(base: Side, new: Side, counterparts: Counterparts) -> list[diff
     return differences.between_runs(base.header, new.header) + differences.between_places(places)
 
 
-def _summary(cases: Sequence[Case], broken: Sequence[Case]) -> dict[str, Any]:
-    counts = Counter([case["verdict"] for case in cases if case["status"] == "ok"])
-    logs = [math.log(case["ratio"]) for case in cases if case["judged"]]
+def _summary(judged: Judged, unjudged: int, broken: Sequence[Case]) -> dict[str, Any]:
+    counts = dict(zip(VERDICTS, np.bincount(judged.verdicts, minlength=len(VERDICTS)).tolist(), strict=True))
+    counts["unsure"] += unjudged
+    logs = np.log(judged.ratio[judged.directed]).tolist()
     statuses = Counter(case["status"] for case in broken)
     failures = [
         f"{count} {name}" for name, count in {"slower": counts["slower"], **statuses}.items() if count
@@ -140,7 +141,7 @@ def _summary(cases: Sequence[Case], broken: Sequence[Case]) -> dict[str, Any]:
         "failures": failures,
         "geomean": math.exp(math.fsum(logs) / len(logs)) if logs else None,
         "compared": len(logs),
-        "counts": {verdict: counts[verdict] for verdict in VERDICTS},
+        "counts": counts,
     }
 
 
@@ -160,22 +161,24 @@ def compare(
     fit = new.positive() & (levelled if by_level else np.array(_fairly_paired(base, new, counterparts), bool))
     rows = np.flatnonzero(fit)
     against = None if by_level else (base, np.array([counterparts[row] for row in rows.tolist()], np.int64))
-    order, judged = judge_cases(new, rows, against, past, thresholds, repeats or {})
+    judged = judge_cases(new, rows, against, past, thresholds, repeats or {})
     aside, lists = _set_aside(base, new, counterparts, np.flatnonzero(~fit).tolist(), levelled)
+    changed = int(np.count_nonzero(judged.verdicts != SAME))
+    slower = int(np.count_nonzero(judged.verdicts == SLOWER))
+    made = list(
+        zip(judged.rows[:changed].tolist(), make_cases(new, judged.take(slice(changed))), strict=True)
+    )
     # What is wrong or failed comes first, and what has no verdict for another reason after the slower cases.
-    faulty = [row for row, case in aside.items() if case["status"] != "ok"]
-    unjudged = [row for row, case in aside.items() if case["status"] == "ok"]
-    slower = sum(1 for _ in takewhile(lambda case: case["verdict"] == "slower", judged))
-    by_row = dict(zip(order, judged, strict=True)) | aside
-    order = [*faulty, *order[:slower], *unjudged, *order[slower:]]
-    cases = [by_row[row] for row in order]
-    worst = {row: by_row[row] for row in order[:MOST_DETAILED] if by_row[row]["verdict"] != "same"}
-    _add_details(worst, base, new, counterparts)
+    faulty = [(row, case) for row, case in aside.items() if case["status"] != "ok"]
+    unjudged = [(row, case) for row, case in aside.items() if case["status"] == "ok"]
+    first = [*faulty, *made[:slower], *unjudged, *made[slower:]]
+    _add_details(dict(first[:MOST_DETAILED]), base, new, counterparts)
     return {
         "base": _named(base.header),
         "new": _named(new.header),
-        **_summary(cases, lists["broken"]),
+        **_summary(judged, len(unjudged), lists["broken"]),
         **lists,
+        "devices": sorted({place.name for place in set(new.places)}),
         "environment": _environment(base, new, counterparts),
-        "cases": cases,
+        "cases": Cases([case for _, case in first], new, judged.take(slice(changed, None))),
     }

@@ -1,17 +1,15 @@
-"""Turns results and their history into evidence, and each verdict into a case with its reason."""
+"""Turns results and their history into evidence, and that into verdicts."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .measure import direction
-from .noise import LEAST_NOISE, Floats, History, Ints, learn
+from .noise import LEAST_NOISE, Bools, Floats, History, Ints, learn
 from .sides import Side
 from .thresholds import DEFAULT_PERCENT, Thresholds, chosen_percent
-from .verdicts import FASTER, FLOOR_PERCENT, LEAST_FREEDOM, SAME, SLOWER, UNSURE, VERDICTS, Evidence, judge
+from .verdicts import FASTER, FLOOR_PERCENT, LEAST_FREEDOM, SAME, SLOWER, UNSURE, Evidence, judge
 
 # What two cards of one model are assumed to differ by, as a standard deviation.
 BETWEEN_MACHINES = 0.015
@@ -20,7 +18,6 @@ _LARGEST_LOG = 700.0
 # So many that Student's distribution is the normal one.
 _AMPLE_FREEDOM = 1e6
 _PLACE_OF_VERDICT = np.argsort([SLOWER, UNSURE, FASTER, SAME])
-Case = dict[str, Any]
 Repeats = Mapping[int, Sequence[float]]
 
 
@@ -29,7 +26,36 @@ class Past(NamedTuple):
 
     history: History
     #: True where the history is that of other machines with the same device.
-    borrowed: NDArray[np.bool_]
+    borrowed: Bools
+
+
+class Judged(NamedTuple):
+    """Columns, worst first."""
+
+    rows: Ints
+    verdicts: Ints
+    base: Floats
+    new: Floats
+    ratio: Floats
+    low: Floats
+    high: Floats
+    #: Whether the unit tells slower from faster.
+    directed: Bools
+    #: NaN where it was not learned.
+    noise: Floats
+    runs: Ints
+    borrowed: Bools
+    #: The processes that measured the new figure.
+    times: Ints
+    #: Whether the change is under the threshold.
+    small: Bools
+    #: The threshold of a small change, else the floor, in percent.
+    limit: Floats
+    #: Whether the base's newest run is about as slow.
+    inherited: Bools
+
+    def take(self, which: slice | Ints) -> "Judged":
+        return Judged._make(column[which] for column in self)
 
 
 def _median_variance(count: Floats) -> Floats:
@@ -51,60 +77,6 @@ def _directions(side: Side) -> Ints:
     return np.array([known[kind] for kind in side.kinds])
 
 
-@lru_cache(maxsize=4096)
-def _reason(
-    verdict: int, limit: float, small: bool, noise: float, runs: int, borrowed: bool, times: int
-) -> str:
-    """`limit` is the threshold of a `small` change, else the floor. `noise` is negative if not learned."""
-    if noise < 0:
-        basis = f"the {limit:g}% floor and the samples' noise, with {'too little' if runs else 'no'} history"
-    else:
-        basis = f"the {noise:.2f}% noise of {runs} runs"
-    if borrowed and runs:
-        basis += ", borrowed from other machines" + ("" if noise < 0 else " and widened")
-    reason = {SAME: f"within {basis}", UNSURE: f"not clear of {basis}"}.get(verdict, f"beyond {basis}")
-    reason = f"under the {limit:g}% threshold" if small else reason
-    return f"{reason}; median of {times} processes" if times > 1 else reason
-
-
-def _cases(side: Side, *columns: Sequence[Any]) -> list[Case]:
-    cases = []
-    keys, names, places, positions, kinds = side.cases, side.names, side.places, side.positions, side.kinds
-    for reason, row, verdict, base, new, ratio, low, high, judged, noise, runs, borrowed in zip(
-        *columns, strict=True
-    ):
-        suite, benchmark, variant, params, case_id = names[keys[row]]
-        (metric, unit), place = kinds[row], places[row]
-        if not judged and verdict != SAME:
-            reason = f"{unit!r} is neither better nor worse when it grows"
-        cases.append(
-            {
-                "suite": suite,
-                "benchmark": benchmark,
-                "variant": variant,
-                "params": params,
-                "case_id": case_id,
-                "device": place.name,
-                "device_id": place.device_id,
-                "status": "ok",
-                "position": positions[row],
-                "metric": metric,
-                "unit": unit,
-                "base": base,
-                "new": new,
-                "ratio": ratio,
-                "interval": (low, high),
-                "verdict": VERDICTS[verdict],
-                "reason": reason,
-                "judged": judged,
-                "noise": noise,
-                "history": runs,
-                "borrowed": borrowed,
-            }
-        )
-    return cases
-
-
 def judge_cases(
     new: Side,
     rows: Ints,
@@ -112,10 +84,10 @@ def judge_cases(
     past: Past,
     thresholds: Thresholds,
     repeats: Repeats,
-) -> tuple[list[int], list[Case]]:
-    """Judge these rows `against` those of a base, or else their levels. The rows and cases, worst first."""
+) -> Judged:
+    """Judge these rows `against` those of a base, or else their levels."""
     if not rows.size:
-        return [], []
+        return Judged._make(rows for _ in Judged._fields)
     level, noise, runs, freedom = (column[rows] for column in learn(past.history))
     borrowed, counts = past.borrowed[rows], past.history.counts[rows]
     value, steady, own_error = new.figures[:, rows]
@@ -158,15 +130,23 @@ def judge_cases(
     verdicts, *interval = judge(evidence)
     verdicts[~directed & (verdicts != SAME)] = UNSURE
     small = (verdicts == SAME) & (np.abs(evidence.shown) <= evidence.threshold)
-    told_noise = np.where(learned & ~small, np.round(100 * noise, 2), -1)
-    grounds = (verdicts, np.where(small, threshold, floor), small, told_noise, counts, borrowed, times)
     ratio, low, high = np.exp(np.clip([evidence.shown, *interval], -_LARGEST_LOG, _LARGEST_LOG))
-    order = np.lexsort((np.where(verdicts == FASTER, ratio, -ratio), _PLACE_OF_VERDICT[verdicts]))
-    reasons = list(map(_reason, *(column[order].tolist() for column in grounds)))
     # A step takes a few runs to become the level, and until then it is not the new run's doing.
-    inherited = (verdicts == SLOWER) & (sign * (past.history.logs[rows, -1] - level) > 0.75 * evidence.change)
-    for index in () if against else np.flatnonzero(inherited[order]).tolist():
-        reasons[index] += "; the base's newest run is about as slow"
-    noise = np.where(learned, noise, np.array(None))
-    columns = (rows, verdicts, base, value, ratio, low, high, directed, noise, counts, borrowed)
-    return rows[order].tolist(), _cases(new, reasons, *(column[order].tolist() for column in columns))
+    inherited = sign * (past.history.logs[rows, -1] - level) > 0.75 * evidence.change
+    return Judged(
+        rows,
+        verdicts,
+        base,
+        value,
+        ratio,
+        low,
+        high,
+        directed,
+        noise=np.where(learned, noise, np.nan),
+        runs=counts,
+        borrowed=borrowed,
+        times=times,
+        small=small,
+        limit=np.where(small, threshold, floor),
+        inherited=inherited & (verdicts == SLOWER) & (not against),
+    ).take(np.lexsort((np.where(verdicts == FASTER, ratio, -ratio), _PLACE_OF_VERDICT[verdicts])))

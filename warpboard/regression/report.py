@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from ..params import format_params, format_value
@@ -87,8 +88,9 @@ def tally(comparison: Data) -> str:
     return f"{told}. Geometric mean of time: {format_change(comparison['geomean'])}."
 
 
-def _same(comparison: Data) -> list[Data]:
-    return [case for case in comparison["cases"] if case["verdict"] == "same"]
+def notable(comparison: Data) -> list[Data]:
+    """The cases that are not the same, which come first."""
+    return list(takewhile(lambda case: case["verdict"] != "same", comparison["cases"]))
 
 
 def _rows_and_lists(comparison: Data, most_same: int) -> tuple[list[_Row], dict[str, list[str]]]:
@@ -102,7 +104,6 @@ def _rows_and_lists(comparison: Data, most_same: int) -> tuple[list[_Row], dict[
         status = f"newly {case['status']}" if case.get("newly") else case["status"]
         return f"{label(case)}: {status}" + (f", {case['message']}" if case.get("message") else "")
 
-    cases = [case for case in comparison["cases"] if case["status"] == "ok" and case["verdict"] != "same"]
     rows = [
         _Row(
             label(case),
@@ -113,7 +114,8 @@ def _rows_and_lists(comparison: Data, most_same: int) -> tuple[list[_Row], dict[
             case["verdict"],
             full_reason(case),
         )
-        for case in cases + _same(comparison)[:most_same]
+        for case in comparison["cases"][: len(notable(comparison)) + most_same]
+        if case["status"] == "ok"
     ]
     lists = {
         "Wrong or failed": list(map(with_status, comparison["broken"])),
@@ -163,7 +165,7 @@ def print_comparison(comparison: Data, stderr: bool = False, with_same: bool = T
         console.print("", table, "", sep="\n")
     for verdict, reason in shared.items():
         console.print(_printable(f"{verdict}: {reason}"))
-    if with_same and (more := len(_same(comparison)[TERMINAL_SAME_ROWS:])):
+    if with_same and (more := len(comparison["cases"]) - len(notable(comparison)) - TERMINAL_SAME_ROWS) > 0:
         console.print(f"And {more:,} more that are the same: --match finds one, and --format json has all.")
     for title, items in lists.items():
         console.print("\n  ".join([f"{title} ({len(items)}):", *map(_printable, items)]))

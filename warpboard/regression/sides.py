@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .noise import Floats
+from .noise import Bools, Floats
 
 BRANCH_PREFIX = "branch:"
 #: A case's suite, benchmark, variant, params and, on a server, id.
@@ -52,7 +51,7 @@ class Side(NamedTuple):
     def value(self, row: int) -> float | None:
         return None if np.isnan(value := float(self.figures[0, row])) else value
 
-    def positive(self) -> NDArray[np.bool_]:
+    def positive(self) -> Bools:
         """Which results can be in a ratio."""
         least: Floats = self.figures[:2].min(0)
         return least > 0
