@@ -1,6 +1,5 @@
 """Points by their params: grouping, showing, and telling settings from the problem."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
@@ -19,6 +18,8 @@ RESOURCE = re.compile(
     r"(n|num)?_?(grid(_?(size|dim))?|blocks|block_?(size|dim)|threads|warps|streams|workers|cores|ranks|gpus)",
     re.IGNORECASE,
 )
+#: Variants that count their work in slightly different ways still do the same.
+SAME_WORK = 0.01
 _Key = TypeVar("_Key", bound=Hashable)
 _Item = TypeVar("_Item")
 
@@ -103,16 +104,14 @@ def settings_of(points: Sequence[Point]) -> frozenset[str]:
         found |= set.union(*by_variant) - set.intersection(*by_variant)
 
     def keeps_work(name: str) -> bool:
-        others = frozenset([name])
-        for rivals in grouped(
-            filter(attrgetter("work"), points), lambda p: (p.run.id, p.params.without(others).key)
-        ).values():
-            own = [point for point in rivals if name in point.params]
-            for first, *rest in grouped(own, attrgetter("variant")).values():
+        sweeps = grouped(filter(attrgetter("work"), points), lambda p: (p.run.id, without(p, [name]).key))
+        for rivals in sweeps.values():
+            own = grouped((point for point in rivals if name in point.params), attrgetter("variant"))
+            plain = next((point for point in rivals if name not in point.params), None)
+            for first, *rest in own.values():
                 if any(point.work != first.work for point in rest):
                     return False
-                lacking = () if RESOURCE.fullmatch(name) else (p for p in rivals if name not in p.params)
-                if not all(math.isclose(first.work_ratio(point), 1, rel_tol=0.01) for point in lacking):
+                if plain and not RESOURCE.fullmatch(name) and abs(first.work_ratio(plain) - 1) > SAME_WORK:
                     return False
         return True
 
