@@ -26,9 +26,9 @@ _OUTLINES = (
 _TIMED = _OUTLINES.add_columns(
     *results.c["sample_count", "time", "time_trimmed"], results.c.time_high - results.c.time_low
 )
-_CASES = sa.select(
-    *cases.c["suite", "benchmark", "variant"], sa.cast(cases.c.params, sa.Text), cases.c.id
-).where(among(cases.c.id, "cases"))
+_CASES = sa.select(*cases.c["suite", "benchmark", "variant"], sa.cast(cases.c.params, sa.Text), cases.c.id)
+_LISTED_CASES = _CASES.where(among(cases.c.id, "cases"))
+_RANGE_OF_CASES = _CASES.where(cases.c.id.between(sa.bindparam("first"), sa.bindparam("last")))
 _CONDITIONS = sa.select(*conditions.c["id", "timer", "cache", "clocks"])
 
 
@@ -65,7 +65,12 @@ class SideReader:
 
     def _learn_names(self, case_ids: Sequence[int]) -> None:
         if unknown := list(set(case_ids).difference(self._names)):
-            rows = self._connection.execute(_CASES, {"cases": unknown}).all()
+            first, last = min(unknown), max(unknown)
+            # Cases that are run together were mostly numbered together, and a range is read in half the time.
+            if last - first < 1.25 * len(unknown):
+                rows = self._connection.execute(_RANGE_OF_CASES, {"first": first, "last": last}).all()
+            else:
+                rows = self._connection.execute(_LISTED_CASES, {"cases": unknown}).all()
             *words, params, ids = zip(*rows, strict=True)
             names = zip(*words, orjson.loads(f"[{','.join(params)}]"), ids, strict=True)
             self._names.update(zip(ids, names, strict=True))
