@@ -88,6 +88,7 @@ def measure(arguments, databases, size_name, scratch, report):
     url, new = databases.open(f"warpboard_{size_name}")
     if new:
         stores.fill(url, size)
+    stores.load_into_page_cache(url)
     count, each = stores.bytes_per_result(url)
     facts = {"Results": f"{count / 1e6:.1f} million" if count > 1e6 else f"{count:,}"}
     start = time.perf_counter()

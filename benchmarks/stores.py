@@ -168,3 +168,20 @@ def bytes_per_result(url):
         size = connection.exec_driver_sql(total).scalar()
     database.close()
     return count, float(size) / count
+
+
+def load_into_page_cache(url):
+    """Whatever ran before, and however long the store has lain unused."""
+    database = Database(url)
+    if database.file:
+        with database.file.open("rb") as file:
+            while file.read(2**24):
+                pass
+    else:
+        with database.write() as connection:
+            connection.exec_driver_sql("CREATE EXTENSION IF NOT EXISTS pg_prewarm")
+            connection.exec_driver_sql(
+                "SELECT pg_prewarm(oid, 'read') FROM pg_class WHERE relkind IN ('r', 'i', 't')"
+            )
+            connection.rollback()
+    database.close()
