@@ -22,8 +22,8 @@ _PRAGMAS = (
     "synchronous=FULL",
     "foreign_keys=ON",
     # A run touches hundreds of scattered pages of a large database, so the default would checkpoint often.
-    "wal_autocheckpoint=10000",
-    f"journal_size_limit={64 * 2**20}",
+    "wal_autocheckpoint=25000",
+    f"journal_size_limit={128 * 2**20}",
 )
 _POSTGRESQL_SETTINGS = (
     # Compiling a query, or starting processes for it, takes longer than any of ours runs.

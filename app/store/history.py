@@ -189,7 +189,9 @@ def _changes(connection: sa.Connection, lines: Sequence[_Line]) -> list[list[dic
     sides = [(lines[number].points[last], lines[number].points[first]) for number, last, first, _ in steps]
     spots = [(Spot(old.entry_id, old.position), Spot(new.entry_id, new.position)) for old, new in sides]
     found: list[list[dict[str, Any]]] = [[] for _ in lines]
-    for (number, _, index, change), cause in zip(steps, explain(connection, spots), strict=True):
+    for (number, _, index, change), cause in zip(
+        steps, explain(connection, spots) if spots else (), strict=True
+    ):
         line = lines[number]
         found[number].append(
             {"index": index, "acknowledged": line.points[index].acknowledged_at is not None}
