@@ -204,9 +204,8 @@ class Run(Strict):
 
 def describe_errors(errors: Iterable[Mapping[str, Any]]) -> str:
     """Pydantic's errors as `field: problem; ...`."""
-    return "; ".join(
-        f"{'.'.join(map(str, error['loc']))}: {error['msg']}".removeprefix(": ") for error in errors
-    )
+    problems = (f"{'.'.join(map(str, error['loc']))}: {error['msg']}".removeprefix(": ") for error in errors)
+    return "; ".join(problems).replace(f"match pattern '{_NO_NUL}'", "hold no NUL character")
 
 
 def parse_run(document: str | bytes) -> Run:

@@ -93,3 +93,8 @@ def test_run_documents_keep_their_ids_unless_changed():
     assert (changed.id != first["id"], changed.results[0].suite) == (True, "mine")
     with pytest.raises(InputError, match=r"document 2: .*hots"):
         imported(f"{json.dumps(first)}\n{json.dumps(second | {'hots': 1})}")
+
+
+def test_a_nul_in_a_name_is_refused_in_plain_words():
+    with pytest.raises(InputError, match="should hold no NUL character"):
+        imported(gbench(("co\0py", 1, "ns")))
