@@ -32,7 +32,7 @@ Name = Annotated[str, StringConstraints(min_length=1, max_length=limits.MAX_NAME
 Text = Annotated[str, StringConstraints(max_length=limits.MAX_TEXT_LENGTH, pattern=_NO_NUL)]
 Integer = Annotated[int, Field(gt=-INT_LIMIT, lt=INT_LIMIT)]
 Amount = Annotated[int, Field(ge=0, lt=INT_LIMIT)] | Annotated[float, Field(ge=0)]
-Facts = Annotated[dict[Name, bool | Integer | float | Text | None], Field(max_length=limits.MAX_FIELDS)]
+Facts = Annotated[dict[Name, Integer | float | Text | bool | None], Field(max_length=limits.MAX_FIELDS)]
 _Samples = Annotated[list[float], Field(min_length=1, max_length=limits.MAX_SAMPLES, fail_fast=True)]
 Status = Literal["ok", "wrong", "failed", "skipped"]
 
@@ -49,7 +49,7 @@ def _in_utc(moment: datetime) -> datetime:
 
 Moment = Annotated[AwareDatetime, AfterValidator(_in_utc)]
 CaseParams = Annotated[
-    dict[Name, bool | Integer | float | Text],
+    dict[Name, Integer | float | Text | bool],
     Field(max_length=limits.MAX_PARAMS),
     AfterValidator(_normalise_params),
 ]
