@@ -11,6 +11,7 @@ from warpboard.units import format_quantity
 from ..tabular import Column, Row, Rows, Table
 from .charts import Chart, hover, row_axis, rule
 from .colours import BAD, GOOD, NEUTRAL
+from .view import result_path
 
 Data = Mapping[str, Any]
 CHARTED = 20
@@ -29,16 +30,12 @@ def figure(value: float | None, unit: str) -> float | str | None:
     return value if unit == "s" or value is None else format_quantity(value, unit)
 
 
-def _result_path(comparison: Data, case: Data) -> str:
-    return f"/runs/{comparison['new']['id']}/results/{case['position']}"
-
-
 def _case_row(comparison: Data, case: Data) -> Row:
     low, high = case["interval"] or (None, None)
     return {
         **case,
         "case": case_label(case),
-        "href": _result_path(comparison, case),
+        "href": result_path(comparison["new"]["id"], case["position"]),
         "base": figure(case["base"], case["unit"]),
         "new": figure(case["new"], case["unit"]),
         "low": low,
@@ -120,7 +117,7 @@ def changes_chart(comparison: Data) -> Chart | None:
                         )
                         for case in cases
                     ],
-                    "customdata": [_result_path(comparison, case) for case in cases],
+                    "customdata": [result_path(comparison["new"]["id"], case["position"]) for case in cases],
                 }
             )
     ratios = [1, *(case["ratio"] for case in shown)]
