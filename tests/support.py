@@ -131,6 +131,12 @@ class Postgres:
         shutil.rmtree(self.folder)
 
 
+def submit(api, *results, **fields):
+    run = make_run(*results, **fields)
+    assert api.post("/runs", json=run).status_code == 201
+    return run["id"]
+
+
 def wait_for(condition, seconds=120):
     """The first true value of `condition()`."""
     deadline = time.monotonic() + seconds

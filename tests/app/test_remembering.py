@@ -1,13 +1,12 @@
 """Pages remember what they read, and must still show every change."""
 
+from tests import support
 from tests.support import make_result, make_run
 
 
 def submit(api, suite, time, device="Test GPU", **fields):
     sizes = [make_result(time=time * n, suite=suite, params={"n": n}, **fields) for n in (1, 2)]
-    run = make_run(*sizes, devices={"gpu0": {"name": device, "kind": "gpu"}})
-    assert api.post("/runs", json=run).status_code == 201
-    return run["id"]
+    return support.submit(api, *sizes, devices={"gpu0": {"name": device, "kind": "gpu"}})
 
 
 def shown(api, suite, column="time"):

@@ -1,11 +1,11 @@
+from tests import support
 from tests.support import make_result, make_run
 from warpboard.app.store.latest import set_default_branch
 
 
 def submit(api, day, time=1.0, source=None, **fields):
-    run = make_run(make_result(time=time, **fields), started_at=f"2027-01-{day:02}T00:00:00Z", source=source)
-    assert api.post("/runs", json=run).status_code == 201
-    return run["id"]
+    started_at = f"2027-01-{day:02}T00:00:00Z"
+    return support.submit(api, make_result(time=time, **fields), started_at=started_at, source=source)
 
 
 def times(api, **filters):

@@ -2,11 +2,7 @@ import csv
 import io
 import re
 
-from tests.support import make_result, make_run
-
-
-def submit(api, *results, **fields):
-    assert api.post("/runs", json=make_run(*results, **fields)).status_code == 201
+from tests.support import make_result, submit
 
 
 def found(api, words):
